@@ -1,0 +1,92 @@
+//! Acquisitions: how much a point is worth trying.
+//!
+//! They see values on the model's scale, where larger is always better. Most new ones are one
+//! formula, given to [`Pointwise::new`].
+
+mod beliefs;
+mod formulas;
+mod pointwise;
+mod thompson;
+mod weights;
+
+use std::sync::Arc;
+
+pub use beliefs::{Beliefs, Limit};
+pub use formulas::{
+    ExpectedImprovement, LargestVariance, PosteriorMean, ProbabilityOfImprovement,
+    UpperConfidenceBound,
+};
+pub use pointwise::{Belief, Pointwise};
+pub use thompson::Thompson;
+pub use weights::Weighted;
+
+use crate::error::type_label;
+use crate::search::Score;
+use crate::{Error, Random, Result};
+
+/// What kind of number a score is, which says how weights such as feasibility apply to it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ScoreKind {
+    /// The logarithm of a worth. Log weights are added to it.
+    Log,
+    /// A worth that is never negative. Weights multiply it.
+    NonNegative,
+    /// A value on the model's scale. Weights multiply a softplus of its lead over the incumbent.
+    #[default]
+    Signed,
+}
+
+/// A rule that turns beliefs into a score for each point.
+pub trait Acquisition: Send + Sync {
+    /// What errors call it.
+    fn name(&self) -> String {
+        type_label::<Self>()
+    }
+
+    /// What kind of number its score is.
+    fn kind(&self) -> ScoreKind;
+
+    /// Refuses settings, or a number of objectives, with which it cannot work.
+    fn check(&self, objectives: usize) -> Result<()> {
+        require_one_objective(self.name(), objectives)
+    }
+
+    /// Whether it accounts for [`Beliefs::pending`] itself. Otherwise the models that it is given
+    /// already expect the pending results to come out as predicted.
+    fn handles_pending(&self) -> bool {
+        false
+    }
+
+    /// Makes the score for one pick.
+    fn prepare(&self, beliefs: &Beliefs, random: &mut Random) -> Result<Box<dyn Score>>;
+}
+
+fn require_one_objective(name: String, objectives: usize) -> Result<()> {
+    if objectives == 1 {
+        Ok(())
+    } else {
+        Err(Error::component(name, format!("takes one objective, not {objectives}")))
+    }
+}
+
+impl<A: Acquisition + ?Sized> Acquisition for Arc<A> {
+    fn name(&self) -> String {
+        (**self).name()
+    }
+
+    fn kind(&self) -> ScoreKind {
+        (**self).kind()
+    }
+
+    fn check(&self, objectives: usize) -> Result<()> {
+        (**self).check(objectives)
+    }
+
+    fn handles_pending(&self) -> bool {
+        (**self).handles_pending()
+    }
+
+    fn prepare(&self, beliefs: &Beliefs, random: &mut Random) -> Result<Box<dyn Score>> {
+        (**self).prepare(beliefs, random)
+    }
+}

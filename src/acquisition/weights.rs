@@ -1,0 +1,108 @@
+use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2};
+
+use super::{Acquisition, Beliefs, ScoreKind};
+use crate::search::Score;
+use crate::{Dual, Error, Random, Result};
+
+/// The width of the softplus that makes a signed score positive, on the model's scale.
+const SOFTNESS: f64 = 0.1;
+
+/// An acquisition's score, checked, and multiplied by weights such as the probability of feasibility.
+///
+/// With any weight it is a logarithm, whatever the acquisition's [`ScoreKind`].
+pub struct Weighted {
+    name: String,
+    kind: ScoreKind,
+    best: f64,
+    /// Absent while nothing is feasible: until then only the weights count.
+    score: Option<Box<dyn Score>>,
+    log_weights: Vec<Box<dyn Score>>,
+}
+
+impl Weighted {
+    /// The score of `acquisition`, weighted by the probability that each of the limits holds.
+    pub fn new(
+        acquisition: &dyn Acquisition,
+        beliefs: &Beliefs,
+        random: &mut Random,
+    ) -> Result<Self> {
+        let score =
+            beliefs.incumbent().map(|_| acquisition.prepare(beliefs, random)).transpose()?;
+        let log_weights =
+            beliefs.limits().iter().map(|limit| Box::new(limit.clone()) as _).collect();
+        Ok(Self {
+            name: acquisition.name(),
+            kind: acquisition.kind(),
+            best: beliefs.best(),
+            score,
+            log_weights,
+        })
+    }
+
+    /// Adds a weight, given as its logarithm.
+    #[must_use]
+    pub fn times(mut self, log_weight: impl Score + 'static) -> Self {
+        self.log_weights.push(Box::new(log_weight));
+        self
+    }
+
+    fn ln_worth(&self, score: Dual) -> Dual {
+        match self.kind {
+            ScoreKind::Log => score,
+            ScoreKind::NonNegative => score.max(f64::MIN_POSITIVE).ln(),
+            ScoreKind::Signed => match (score - self.best) / SOFTNESS {
+                lead if lead.value < -20.0 => lead,
+                lead if lead.value > 30.0 => lead.ln(),
+                lead => {
+                    lead.chain(lead.value.exp().ln_1p(), 1.0 / (1.0 + (-lead.value).exp())).ln()
+                }
+            },
+        }
+    }
+
+    fn unweighted(
+        &self,
+        x: ArrayView2<f64>,
+        mut gradients: Option<ArrayViewMut2<f64>>,
+    ) -> Result<Array1<f64>> {
+        gradients.iter_mut().for_each(|gradients| gradients.fill(0.0));
+        let Some(score) = &self.score else { return Ok(Array1::zeros(x.nrows())) };
+        let values = score.evaluate(x, gradients)?;
+        if values.len() != x.nrows() {
+            return Err(Error::component(&self.name, "returned the wrong number of scores"));
+        }
+        // −∞ is a fair way to rule a point out.
+        if values.iter().any(|value| value.is_nan() || *value == f64::INFINITY) {
+            return Err(Error::component(&self.name, "returned NaN or an infinite value"));
+        }
+        Ok(values)
+    }
+}
+
+impl Score for Weighted {
+    fn evaluate(
+        &self,
+        x: ArrayView2<f64>,
+        mut gradients: Option<ArrayViewMut2<f64>>,
+    ) -> Result<Array1<f64>> {
+        let mut values = self.unweighted(x, gradients.as_mut().map(|rows| rows.view_mut()))?;
+        if self.log_weights.is_empty() {
+            return Ok(values);
+        }
+        for (row, value) in values.iter_mut().enumerate() {
+            let worth = self.ln_worth(Dual::variable(*value));
+            *value = worth.value;
+            gradients.iter_mut().for_each(|gradients| {
+                gradients.row_mut(row).mapv_inplace(|slope| slope * worth.slope)
+            });
+        }
+        for weight in &self.log_weights {
+            let mut own = gradients.as_ref().map(|_| Array2::zeros(x.dim()));
+            values += &weight.evaluate(x, own.as_mut().map(|rows| rows.view_mut()))?;
+            if let (Some(gradients), Some(own)) = (&mut gradients, own) {
+                *gradients += &own;
+            }
+        }
+        Ok(values)
+    }
+}

@@ -1,0 +1,41 @@
+//! `bayesopt pipe`: one JSON request a line in, one answer a line out.
+
+mod request;
+mod session;
+
+use std::io::{self, BufRead, Read, Write};
+
+use bayesopt::limits::REQUEST_BYTES;
+use serde_json::json;
+
+use session::Session;
+
+/// Answers requests until the input ends.
+pub fn serve(mut input: impl BufRead, mut output: impl Write) -> io::Result<()> {
+    let (mut session, mut line) = (Session::default(), Vec::new());
+    while input.by_ref().take(REQUEST_BYTES as u64 + 1).read_until(b'\n', &mut line)? > 0 {
+        let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
+        let answer = if line.len() > REQUEST_BYTES && !line.ends_with(b"\n") {
+            input.skip_until(b'\n')?;
+            Some(Err(format!("a request may have at most {REQUEST_BYTES} bytes")))
+        } else if text.is_empty() {
+            None
+        } else {
+            let request = serde_json::from_slice(text)
+                .map_err(|error| format!("the request cannot be read: {error}"));
+            Some(
+                request
+                    .and_then(|request| session.answer(request).map_err(|error| error.to_string())),
+            )
+        };
+        if let Some(answer) = answer {
+            let mut bytes =
+                serde_json::to_vec(&answer.unwrap_or_else(|error| json!({"error": error})))?;
+            bytes.push(b'\n');
+            output.write_all(&bytes)?;
+            output.flush()?;
+        }
+        line.clear();
+    }
+    Ok(())
+}

@@ -1,0 +1,68 @@
+//! The requests, as they are written.
+
+use std::collections::BTreeMap;
+
+use bayesopt::{Measurement, Point, SavedStudy, Study};
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Request {
+    New {
+        study: Box<Study>,
+    },
+    Ask {
+        count: Option<usize>,
+        context: Option<Point>,
+        /// A deadline.
+        seconds: Option<f64>,
+    },
+    Tell(Told),
+    Amend(Told),
+    Retract {
+        id: u64,
+    },
+    Fail {
+        id: u64,
+        reason: Option<String>,
+    },
+    Cancel {
+        id: u64,
+    },
+    Pending {},
+    History {},
+    Best {},
+    Recommend {
+        context: Option<Point>,
+        /// Whether to choose among the results only.
+        #[serde(default)]
+        tried: bool,
+    },
+    Predict {
+        params: Vec<Point>,
+    },
+    Report {},
+    State {},
+    Resume {
+        state: Box<SavedStudy>,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Told {
+    pub id: Option<u64>,
+    pub params: Option<Point>,
+    values: BTreeMap<String, Option<f64>>,
+    sd: Option<BTreeMap<String, f64>>,
+}
+
+impl Told {
+    pub fn measurement(&self) -> Measurement {
+        let values: Measurement =
+            self.values.iter().map(|(name, value)| (name, value.unwrap_or(f64::NAN))).collect();
+        let noisy =
+            self.sd.iter().flatten().fold(values, |result, (name, &sd)| result.sd(name, sd));
+        self.params.iter().fold(noisy, Measurement::at)
+    }
+}

@@ -1,0 +1,120 @@
+//! The study that a pipe is working on, and the answer to each request.
+
+use std::time::Duration;
+
+use bayesopt::{Ask, Error, Optimizer, Point, Result, SavedStudy, Study, Trial};
+use serde_json::{Map, Value, json};
+
+use super::request::{Request, Told};
+
+#[derive(Default)]
+pub struct Session(Option<(Study, Optimizer)>);
+
+impl Session {
+    pub fn answer(&mut self, request: Request) -> Result<Value> {
+        let done = |()| json!({});
+        let (study, optimizer) = match (&request, &mut self.0) {
+            (Request::New { study }, current) => {
+                *current = Some((*study.clone(), study.builder()?.build()?));
+                return Ok(done(()));
+            }
+            (Request::Resume { state }, current) => {
+                *current = Some((state.study.clone(), state.clone().resume()?));
+                return Ok(done(()));
+            }
+            (_, Some(current)) => current,
+            (_, None) => {
+                return Err(invalid("there is no study yet: send `new` or `resume` first"));
+            }
+        };
+        match request {
+            Request::New { .. } | Request::Resume { .. } => Ok(done(())),
+            Request::Ask { count, context, seconds } => {
+                ask(optimizer, count.unwrap_or(1), context, seconds)
+            }
+            Request::Tell(told) => tell(optimizer, &told),
+            Request::Amend(told) => optimizer
+                .amend(told.id.ok_or_else(|| invalid("`amend` needs an `id`"))?, told.measurement())
+                .map(done),
+            Request::Retract { id } => optimizer.retract(id).map(done),
+            Request::Fail { id, reason } => {
+                optimizer.fail(id, reason.as_deref().unwrap_or("no reason was given")).map(done)
+            }
+            Request::Cancel { id } => optimizer.cancel(id).map(done),
+            Request::Pending {} => {
+                Ok(json!({"trials": optimizer.pending().map(suggestion).collect::<Vec<_>>()}))
+            }
+            Request::History {} => Ok(json!({"trials": optimizer.trials()})),
+            Request::Best {} => {
+                Ok(optimizer.best().map_or(json!({"params": null, "values": null}), result))
+            }
+            Request::Recommend { context: Some(_), tried: true } => {
+                Err(invalid("`recommend` takes `context` or `tried`, not both"))
+            }
+            Request::Recommend { tried: true, .. } => Ok(suggestion(optimizer.recommend_tried()?)),
+            Request::Recommend { context, .. } => {
+                Ok(json!({"params": optimizer.recommend_in(context.unwrap_or_default())?}))
+            }
+            Request::Predict { params } => predict(optimizer, &params),
+            Request::Report {} => Ok(json!(optimizer.report())),
+            Request::State {} => {
+                Ok(json!({"state": SavedStudy { study: study.clone(), state: optimizer.state() }}))
+            }
+        }
+    }
+}
+
+fn invalid(reason: &str) -> Error {
+    Error::Invalid(reason.into())
+}
+
+fn suggestion(trial: &Trial) -> Value {
+    json!({"id": trial.id(), "params": trial.point()})
+}
+
+fn result(trial: &Trial) -> Value {
+    let mut result = suggestion(trial);
+    result["values"] = json!(trial.values());
+    result
+}
+
+fn ask(
+    optimizer: &mut Optimizer,
+    count: usize,
+    context: Option<Point>,
+    seconds: Option<f64>,
+) -> Result<Value> {
+    let time = seconds
+        .map(Duration::try_from_secs_f64)
+        .transpose()
+        .map_err(|error| invalid(&format!("`seconds`: {error}")))?;
+    let ask =
+        time.into_iter().fold(Ask::count(count).context(context.unwrap_or_default()), Ask::within);
+    let trials = match optimizer.ask_with(&ask) {
+        Err(Error::Stuck(reason)) => return Ok(json!({"trials": [], "reason": reason})),
+        trials => trials?,
+    };
+    let mut answer = json!({"trials": trials.iter().map(suggestion).collect::<Vec<_>>()});
+    if trials.len() < count {
+        answer["exhausted"] = true.into();
+    }
+    Ok(answer)
+}
+
+fn tell(optimizer: &mut Optimizer, told: &Told) -> Result<Value> {
+    match (told.id, &told.params) {
+        (Some(id), _) => optimizer.tell(id, told.measurement()).map(|()| json!({})),
+        (None, Some(point)) => Ok(json!({"id": optimizer.add(point, told.measurement())?})),
+        (None, None) => Err(invalid("`tell` needs an `id` or `params`")),
+    }
+}
+
+fn predict(optimizer: &Optimizer, points: &[Point]) -> Result<Value> {
+    let (mut mean, mut sd) = (Map::new(), Map::new());
+    for outcome in optimizer.setup().outcomes() {
+        let estimate = optimizer.model(outcome)?.estimate(points)?;
+        mean.insert(outcome.into(), estimate.mean.into());
+        sd.insert(outcome.into(), estimate.sd.into());
+    }
+    Ok(json!({"mean": mean, "sd": sd}))
+}

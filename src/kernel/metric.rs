@@ -1,0 +1,233 @@
+//! Distances between points, and their derivatives.
+
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
+use serde::{Deserialize, Serialize};
+
+use super::{Hyperparameter, Tuning};
+use crate::Space;
+use crate::numeric::linalg::{entries, entries_mut, in_rows, product};
+use crate::numeric::vector::vectorised;
+
+/// How a [`Stationary`](super::Stationary) kernel measures the distance r between two points.
+///
+/// Lengths are in coordinates, so 1 is a parameter's whole range. Along a categorical axis,
+/// different levels are 1 apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Metric {
+    /// One `length` for all axes.
+    Shared,
+    /// A `length.<parameter>` for each axis.
+    #[default]
+    PerAxis,
+    /// r = ‖A(x − x′)‖ for a learnt triangular A, which follows valleys in any direction. Each axis
+    /// has a length, and a `shear.<parameter>*<earlier parameter>` for each axis before it.
+    Full,
+    /// A length for each axis, and every axis is treated as categorical.
+    Overlap,
+}
+
+impl Metric {
+    pub(super) fn hyperparameters(self, space: &Space) -> Vec<Hyperparameter> {
+        // Distances in a cube grow with the root of its dimension.
+        let typical = 0.3 * (space.dimension() as f64).sqrt();
+        let length = |name: String| Hyperparameter {
+            is_length: true,
+            ..Hyperparameter::positive(name, typical).prior(typical, 1.0)
+        };
+        if self == Self::Shared {
+            return vec![length("length".into())];
+        }
+        let axes = space.axes();
+        let lengths = axes.iter().map(|axis| length(format!("length.{}", axis.name())).pooled(0.5));
+        let shears = self.sheared_pairs(space).into_iter().map(|(row, column)| {
+            Hyperparameter::real(format!("shear.{}*{}", axes[row].name(), axes[column].name()), 0.0)
+                .prior(0.0, 0.7)
+        });
+        lengths.chain(shears).collect()
+    }
+
+    pub(super) fn hyperparameter_count(self, space: &Space) -> usize {
+        if self == Self::Shared { 1 } else { space.dimension() + self.sheared_pairs(space).len() }
+    }
+
+    fn is_nominal(self, space: &Space, axis: usize) -> bool {
+        self == Self::Overlap || space.axes()[axis].is_categorical()
+    }
+
+    fn sheared_pairs(self, space: &Space) -> Vec<(usize, usize)> {
+        let size = if self == Self::Full { space.dimension() } else { 0 };
+        let pairs = (0..size).flat_map(|row| (0..row).map(move |column| (row, column)));
+        pairs
+            .filter(|&(row, column)| {
+                !self.is_nominal(space, row) && !self.is_nominal(space, column)
+            })
+            .collect()
+    }
+}
+
+/// A metric at given hyperparameters: the map z = A x, after which distance is Euclidean.
+pub(super) struct Embedding<'a> {
+    metric: Metric,
+    space: &'a Space,
+    inverse_lengths: Vec<f64>,
+    /// The axes on which only equality counts. The map leaves them as they are.
+    nominal: Vec<bool>,
+    /// A, where it is not diagonal.
+    matrix: Option<Array2<f64>>,
+}
+
+impl<'a> Embedding<'a> {
+    pub fn new(metric: Metric, Tuning { space, values }: Tuning<'a>) -> Self {
+        let dimension = space.dimension();
+        let length = |axis| values[if metric == Metric::Shared { 0 } else { axis }];
+        let inverse_lengths: Vec<f64> = (0..dimension).map(|axis| length(axis).recip()).collect();
+        let nominal = (0..dimension).map(|axis| metric.is_nominal(space, axis)).collect();
+        let mut embedding = Self { metric, space, inverse_lengths, nominal, matrix: None };
+        if metric == Metric::Full {
+            let mut matrix = Array2::from_diag(
+                &(0..dimension).map(|axis| embedding.stretch(axis)).collect::<ndarray::Array1<_>>(),
+            );
+            for ((row, column), shear) in
+                metric.sheared_pairs(space).into_iter().zip(&values[dimension..])
+            {
+                matrix[[row, column]] = shear * embedding.inverse_lengths[row];
+            }
+            embedding.matrix = Some(matrix);
+        }
+        embedding
+    }
+
+    pub fn has_nominal_axes(&self) -> bool {
+        self.nominal.contains(&true)
+    }
+
+    fn stretch(&self, axis: usize) -> f64 {
+        if self.nominal[axis] { 1.0 } else { self.inverse_lengths[axis] }
+    }
+
+    /// z for each point, with one row for each axis so that loops over points are contiguous.
+    pub fn embed(&self, x: ArrayView2<f64>) -> Array2<f64> {
+        if let Some(matrix) = &self.matrix {
+            return product(matrix.view(), x.t());
+        }
+        let mut z = in_rows(x.t().to_owned());
+        for (axis, mut row) in z.rows_mut().into_iter().enumerate() {
+            row *= self.stretch(axis);
+        }
+        z
+    }
+
+    /// Aᵀ g for each row g: a gradient in z as one in x.
+    pub fn pull_back(&self, mut rows: Array2<f64>) -> Array2<f64> {
+        if let Some(matrix) = &self.matrix {
+            return product(rows.view(), matrix.view());
+        }
+        rows *= &ndarray::aview1(&self.inverse_lengths);
+        rows
+    }
+
+    /// r² between every embedded point of `a` and of `b`.
+    pub fn squared_distances(&self, a: &Array2<f64>, b: &Array2<f64>) -> Array2<f64> {
+        let count = b.ncols();
+        let mut squares = Array2::zeros((a.ncols(), count));
+        if count == 0 {
+            return squares;
+        }
+        let (out, b) = (entries_mut(&mut squares), entries(b));
+        vectorised(
+            #[inline(always)]
+            || {
+                for (row, point) in out.chunks_exact_mut(count).zip(a.columns()) {
+                    for (axis, (others, &own)) in b.chunks_exact(count).zip(&point).enumerate() {
+                        if self.nominal[axis] {
+                            let apart = self.inverse_lengths[axis].powi(2);
+                            for (square, &other) in row.iter_mut().zip(others) {
+                                *square += if other == own { 0.0 } else { apart };
+                            }
+                        } else {
+                            for (square, &other) in row.iter_mut().zip(others) {
+                                *square += (other - own) * (other - own);
+                            }
+                        }
+                    }
+                }
+            },
+        );
+        squares
+    }
+
+    /// Σⱼ mᵢⱼ ∂r²(aᵢ, bⱼ)/∂aᵢ in z, with one row for each point of `a`.
+    fn pull(&self, a: &Array2<f64>, b: &Array2<f64>, slopes: &Array2<f64>) -> Array2<f64> {
+        let mut pull = product(slopes.view(), b.t());
+        for ((mut row, point), total) in
+            pull.rows_mut().into_iter().zip(a.columns()).zip(slopes.sum_axis(Axis(1)))
+        {
+            for ((entry, own), &nominal) in row.iter_mut().zip(point).zip(&self.nominal) {
+                *entry = if nominal { 0.0 } else { 2.0 * (total * own - *entry) };
+            }
+        }
+        pull
+    }
+
+    /// Adds Σⱼ mᵢⱼ ∂r²(aᵢ, bⱼ)/∂aᵢ in x.
+    pub fn add_input_gradient(
+        &self,
+        a: &Array2<f64>,
+        b: &Array2<f64>,
+        slopes: &Array2<f64>,
+        mut gradient: ArrayViewMut2<f64>,
+    ) {
+        gradient += &self.pull_back(self.pull(a, b, slopes));
+    }
+
+    /// Adds Σᵢⱼ mᵢⱼ ∂r²(xᵢ, xⱼ)/∂θ, for symmetric m and `z` the embedding of `x`.
+    pub fn add_hyper_gradient(
+        &self,
+        x: ArrayView2<f64>,
+        z: &Array2<f64>,
+        slopes: &Array2<f64>,
+        gradient: &mut [f64],
+    ) {
+        // A point enters r² as either argument, and by symmetry equally.
+        let pull = 2.0 * self.pull(z, z, slopes);
+        for (axis, &inverse_length) in self.inverse_lengths.iter().enumerate() {
+            let along = z.row(axis);
+            let per_log_length = if self.nominal[axis] {
+                2.0 * inverse_length.powi(2) * sum_where_different(slopes, &along.to_vec())
+            } else {
+                // The pulls sum to zero, so centring changes only the rounding, for the better.
+                pull.column(axis).dot(&(&along - along.mean().unwrap_or(0.0)))
+            };
+            gradient[if self.metric == Metric::Shared { 0 } else { axis }] -=
+                per_log_length * inverse_length;
+        }
+        if self.matrix.is_some() {
+            let centred = &x - &x.row(0);
+            let per_entry = product(pull.t(), centred.view());
+            let shears = &mut gradient[self.inverse_lengths.len()..];
+            for ((row, column), slope) in
+                self.metric.sheared_pairs(self.space).into_iter().zip(shears)
+            {
+                *slope += per_entry[[row, column]] * self.inverse_lengths[row];
+            }
+        }
+    }
+}
+
+/// Σᵢⱼ mᵢⱼ over the pairs whose levels differ.
+fn sum_where_different(slopes: &Array2<f64>, levels: &[f64]) -> f64 {
+    let mut totals = vec![0.0; levels.len()];
+    vectorised(
+        #[inline(always)]
+        || {
+            for (row, own) in entries(slopes).chunks_exact(levels.len()).zip(levels) {
+                for ((total, slope), other) in totals.iter_mut().zip(row).zip(levels) {
+                    *total += if other == own { 0.0 } else { *slope };
+                }
+            }
+        },
+    );
+    totals.iter().sum()
+}

@@ -1,0 +1,36 @@
+//! Ask/tell Bayesian optimisation of expensive functions.
+//!
+//! Describe the inputs as a [`Space`], then let an [`Optimizer`] say what to try and tell it what came
+//! out. Its parts are traits, each with a module: [`kernel`], [`mean`], [`surrogate`], [`acquisition`]
+//! and [`strategy`].
+//!
+//! Three scales appear throughout. Callers work in the *user's units*. Parts see points as
+//! *coordinates* (see [`Axis`]) and values on the *model's scale*, where they are standardised and
+//! larger is better (see [`surrogate::Scale`]).
+
+#![deny(unsafe_code)]
+#![warn(missing_docs)]
+
+pub mod acquisition;
+mod error;
+pub mod kernel;
+pub mod limits;
+pub mod mean;
+mod numeric;
+mod optimizer;
+pub mod search;
+mod space;
+pub mod strategy;
+pub mod study;
+pub mod surrogate;
+
+pub use {ndarray, rand};
+
+pub use error::{Error, Result};
+pub use numeric::{Deadline, Dual, Random};
+pub use optimizer::{
+    Ask, Measurement, Optimizer, OptimizerBuilder, Report, State, Status, Stop, StopReason, Trial,
+};
+pub use space::{Axis, Design, Domain, Parameter, Point, Space, SpaceBuilder, Value};
+pub use strategy::{Constraint, Goal, Objective};
+pub use study::{SavedStudy, Study};

@@ -1,0 +1,175 @@
+//! Suggesting points.
+
+use std::time::Duration;
+
+use ndarray::Array2;
+
+use super::{Optimizer, Trial};
+use crate::numeric::linalg::stack;
+use crate::search::Region;
+use crate::strategy::{Batch, Candidate, History, Memory, Round, Start};
+use crate::{Deadline, Error, Point, Result, limits};
+
+/// The particulars of one ask.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// let ask = bayesopt::Ask::count(4).within(Duration::from_millis(50)).context([("hour", 14.0)]);
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Ask {
+    count: usize,
+    time: Option<Duration>,
+    context: Point,
+}
+
+impl Ask {
+    /// An ask for `count` trials.
+    pub fn count(count: usize) -> Self {
+        Self { count, time: None, context: Point::default() }
+    }
+
+    /// Returns the best valid points found in about this time. What it returns then depends on the
+    /// machine's speed. One factorisation of the model is never interrupted.
+    pub fn within(self, time: Duration) -> Self {
+        Self { time: Some(time), ..self }
+    }
+
+    /// Holds the named parameters at the given values.
+    pub fn context(self, context: impl Into<Point>) -> Self {
+        Self { context: context.into(), ..self }
+    }
+}
+
+impl Optimizer {
+    /// The next point to try. It is pending until it is told, failed or cancelled, and later asks
+    /// take that into account. Fails with [`Error::Exhausted`] if no untried point is left.
+    pub fn ask(&mut self) -> Result<Trial> {
+        self.ask_batch(1)?.pop().ok_or(Error::Exhausted)
+    }
+
+    /// `count` points to try at once; fewer, perhaps none, only if no more are untried.
+    pub fn ask_batch(&mut self, count: usize) -> Result<Vec<Trial>> {
+        self.ask_with(&Ask::count(count))
+    }
+
+    /// A batch, under a deadline or a context.
+    pub fn ask_with(&mut self, ask: &Ask) -> Result<Vec<Trial>> {
+        if ask.count > limits::BATCH {
+            return Err(Error::invalid(format!(
+                "one ask gives at most {} trials, not {}",
+                limits::BATCH,
+                ask.count
+            )));
+        }
+        let deadline = ask.time.map_or_else(Deadline::default, Deadline::after);
+        let first_id = self.next_id(ask.count)?;
+        let round = Round { deadline, ..self.round(&ask.context)? };
+        let mut memory = self.memory.clone();
+        memory.clear_notes();
+        let picks =
+            if ask.count == 0 { Vec::new() } else { self.propose(&round, &mut memory, ask.count)? };
+        let trial = |(pick, id): (&Candidate, u64)| {
+            // The context is given back as it came, not by way of its coordinates.
+            let point = self.space().decode(&pick.x).overlaid(&ask.context);
+            Trial::pending(id, &point, self.space())
+        };
+        let trials = picks.iter().zip(first_id..).map(trial).collect::<Result<Vec<_>>>()?;
+        tracing::debug!(first_id, count = trials.len(), "asked");
+        if !trials.is_empty() {
+            self.trials.extend_from_slice(&trials);
+            self.memory = memory;
+        }
+        Ok(trials)
+    }
+
+    fn propose(&self, round: &Round, memory: &mut Memory, count: usize) -> Result<Vec<Candidate>> {
+        let mut batch = Batch::new(round, count);
+        let start = self
+            .strategy
+            .start(&self.setup)
+            .map(|start| Start { size: self.setup.design_size.unwrap_or(start.size), ..start });
+        match start {
+            Some(start) if is_starting(round.history(), start.size, count) => {
+                batch.spread(start)?
+            }
+            _ => {
+                match (self.strategy.propose(round, memory, &mut batch), start) {
+                    (Err(Error::Fit(reason)), Some(start)) => {
+                        tracing::warn!(reason, "no model could be fitted");
+                        memory.note(format!("no model could be fitted, so points came from the initial design: {reason}"));
+                        batch.spread(start)?;
+                    }
+                    (proposed, _) => proposed?,
+                }
+            }
+        }
+        Ok(batch.into_picks())
+    }
+
+    /// The study as a strategy sees it, with the parameters in `context` held.
+    pub(super) fn round(&self, context: &Point) -> Result<Round<'_>> {
+        let mut round = Round {
+            setup: &self.setup,
+            history: self.history(),
+            region: self.region(context)?,
+            seed: self.seed,
+            next_id: self.trials.len() as u64,
+            deadline: Deadline::default(),
+        };
+        if self.strategy.seeks_optimum() {
+            round.fail_penalties();
+        }
+        Ok(round)
+    }
+
+    fn region(&self, context: &Point) -> Result<Region> {
+        if context.iter().count() != context.values().len() {
+            return Err(Error::invalid("a context must name its parameters"));
+        }
+        context.iter().try_fold(Region::new(self.space()), |region, (name, value)| {
+            let index = self.space().index_of(name)?;
+            let axis = &self.space().axes()[index];
+            let coordinate = axis.encode(value)?.1;
+            if (axis.snap(coordinate) - coordinate).abs() > 1e-12 {
+                return Err(Error::parameter(
+                    name,
+                    format!("the context's {value} is not one of its settings"),
+                ));
+            }
+            Ok(region.holding(index, coordinate))
+        })
+    }
+
+    fn history(&self) -> History {
+        let (outcomes, dimension) = (self.setup.outcomes(), self.space().dimension());
+        let stated_noise: Vec<_> = outcomes.iter().map(|name| self.setup.noise(name)).collect();
+        let finished: Vec<&Trial> =
+            self.trials.iter().filter(|trial| trial.is_finished()).collect();
+        let table = |entry: &dyn Fn(&Trial, usize) -> Option<f64>| {
+            Array2::from_shape_fn((finished.len(), outcomes.len()), |(row, column)| {
+                entry(finished[row], column).unwrap_or(f64::NAN)
+            })
+        };
+        History {
+            ids: finished.iter().map(|trial| trial.id).collect(),
+            x: stack(finished.iter().map(|trial| &trial.x), dimension),
+            values: table(&|trial, column| trial.value(outcomes[column])),
+            deviations: table(&|trial, column| {
+                trial.sd.get(outcomes[column]).copied().or(stated_noise[column])
+            }),
+            failed: finished.iter().map(|trial| trial.status == super::Status::Failed).collect(),
+            pending: stack(self.pending().map(|trial| &trial.x), dimension),
+        }
+    }
+}
+
+/// Whether most of a batch of `count` would still belong to an initial design of `size` points.
+fn is_starting(history: &History, size: usize, count: usize) -> bool {
+    let successes = history.successes();
+    let failures = history.ids.len() - successes;
+    successes < size.clamp(1, 2)
+        || successes + failures / 2 + history.pending.nrows() + count / 2 < size
+}

@@ -1,0 +1,129 @@
+use std::sync::Arc;
+
+use super::{Optimizer, State};
+use crate::acquisition::Acquisition;
+use crate::kernel::Kernel;
+use crate::mean::Mean;
+use crate::strategy::{Auto, Constraint, Memory, Objective, Setup, Strategy};
+use crate::surrogate::Surrogate;
+use crate::{Design, Error, Result, Space, limits};
+
+/// Collects the parts of an [`Optimizer`]. A part that is chosen here is never replaced.
+#[derive(Clone)]
+#[must_use]
+pub struct OptimizerBuilder {
+    setup: Setup,
+    strategy: Arc<dyn Strategy>,
+    seed: Option<u64>,
+}
+
+impl OptimizerBuilder {
+    pub(super) fn new(space: Space) -> Self {
+        Self { setup: Setup::new(space), strategy: Arc::new(Auto::default()), seed: None }
+    }
+
+    /// Sets the seed, from which every random choice follows. The default is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Adds an objective.
+    pub fn objective(mut self, objective: Objective) -> Self {
+        self.setup.objectives.push(objective);
+        self
+    }
+
+    /// Adds a constraint on a measured outcome.
+    pub fn constraint(mut self, constraint: Constraint) -> Self {
+        self.setup.constraints.push(constraint);
+        self
+    }
+
+    /// States the deviation of the noise, in the user's units, on the objectives added so far.
+    pub fn noise(mut self, deviation: f64) -> Self {
+        self.setup.objectives.iter_mut().for_each(|objective| objective.noise = Some(deviation));
+        self
+    }
+
+    /// Sets the kernel of every outcome's Gaussian process.
+    pub fn kernel(mut self, kernel: impl Kernel + 'static) -> Self {
+        self.setup.kernel = Some(Arc::new(kernel));
+        self
+    }
+
+    /// Sets the objective's prior mean.
+    pub fn mean(mut self, mean: impl Mean + 'static) -> Self {
+        self.setup.mean = Some(Arc::new(mean));
+        self
+    }
+
+    /// Sets the objectives' whole model, instead of a kernel and a mean.
+    pub fn surrogate(mut self, surrogate: impl Surrogate + 'static) -> Self {
+        self.setup.surrogate = Some(Arc::new(surrogate));
+        self
+    }
+
+    /// Sets the acquisition.
+    pub fn acquisition(mut self, acquisition: impl Acquisition + 'static) -> Self {
+        self.setup.acquisition = Some(Arc::new(acquisition));
+        self
+    }
+
+    /// Sets the strategy. The default is [`Auto`].
+    pub fn strategy(self, strategy: impl Strategy + 'static) -> Self {
+        Self { strategy: Arc::new(strategy), ..self }
+    }
+
+    /// Sets how the first points are spread.
+    pub fn initial_design(mut self, design: Design) -> Self {
+        self.setup.design = Some(design);
+        self
+    }
+
+    /// Sets how many results there must be before a model takes over. Outside results count.
+    pub fn initial_size(mut self, size: usize) -> Self {
+        self.setup.design_size = Some(size);
+        self
+    }
+
+    /// Lets a point be suggested again, which is useful when results are noisy.
+    pub fn replicates(mut self, allowed: bool) -> Self {
+        self.setup.replicates = allowed;
+        self
+    }
+
+    /// Makes the optimizer, or says why its parts cannot work together.
+    pub fn build(self) -> Result<Optimizer> {
+        let Self { setup, strategy, seed } = self;
+        setup.validate()?;
+        if setup.design_size.is_some_and(|size| size > limits::TRIALS) {
+            return Err(Error::invalid(format!(
+                "an initial design has at most {} points",
+                limits::TRIALS
+            )));
+        }
+        if (setup.design.is_some() || setup.design_size.is_some())
+            && strategy.start(&setup).is_none()
+        {
+            return Err(Error::component(strategy.name(), "takes no initial design"));
+        }
+        strategy.check(&setup)?;
+        strategy.surrogate(&setup).check(setup.space())?;
+        Ok(Optimizer {
+            setup,
+            strategy,
+            seed: seed.unwrap_or(0),
+            trials: Vec::new(),
+            memory: Memory::default(),
+        })
+    }
+
+    /// Makes the optimizer, and continues a saved study with it.
+    ///
+    /// Under the same settings it suggests just what the original would have. Under others it keeps
+    /// every trial and fits the models anew, or names the change that the trials cannot survive.
+    pub fn resume(self, state: State) -> Result<Optimizer> {
+        let seed = self.seed.unwrap_or(state.seed);
+        self.seed(seed).build()?.restore(state)
+    }
+}

@@ -1,0 +1,116 @@
+//! Recording what happened to trials. Nothing here fits a model.
+
+use super::{Measurement, Optimizer, Status, Trial};
+use crate::strategy::Memory;
+use crate::{Error, Point, Result, limits};
+
+impl Optimizer {
+    /// Records the result of a trial. Results may come in any order, even after a cancellation.
+    /// Telling the same result again succeeds and changes nothing.
+    pub fn tell(&mut self, id: u64, result: impl Into<Measurement>) -> Result<()> {
+        let trial = self.trial(id)?;
+        let closed = result.into().close(trial, &self.setup)?;
+        let is_retry = Trial { reason: trial.reason.clone(), ..closed.clone() } == *trial;
+        match trial.status {
+            Status::Pending | Status::Cancelled => self.store(closed),
+            _ if is_retry => {}
+            Status::Retracted => {
+                return Err(Error::trial(
+                    id,
+                    "its result was retracted; amend it to give it another",
+                ));
+            }
+            _ => {
+                return Err(Error::trial(
+                    id,
+                    "it already has a different result; amend it to change that",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Records a result that was never asked for, and returns its id. The point may lie outside the
+    /// bounds: the model then learns from it, but it is never suggested or recommended.
+    pub fn add(&mut self, point: impl Into<Point>, result: impl Into<Measurement>) -> Result<u64> {
+        let id = self.next_id(1)?;
+        let closed =
+            result.into().close(&Trial::pending(id, &point.into(), self.space())?, &self.setup)?;
+        self.trials.push(closed);
+        Ok(id)
+    }
+
+    /// Records that the point itself is bad, so that later asks steer away from it.
+    pub fn fail(&mut self, id: u64, reason: &str) -> Result<()> {
+        let trial = self.trial(id)?;
+        match trial.status {
+            Status::Pending | Status::Cancelled => {
+                let open = Trial::pending(id, &trial.point, self.space())?;
+                self.store(Trial { status: Status::Failed, reason: Some(reason.into()), ..open });
+            }
+            Status::Failed => {}
+            _ => return Err(Error::trial(id, "it already has a result; amend it to change that")),
+        }
+        Ok(())
+    }
+
+    /// Gives up a pending trial, as when its worker is lost. Nothing is learnt from it.
+    pub fn cancel(&mut self, id: u64) -> Result<()> {
+        let trial = self.trial(id)?;
+        match trial.status {
+            Status::Pending | Status::Cancelled => {
+                self.store(Trial { status: Status::Cancelled, ..trial.clone() })
+            }
+            _ => {
+                return Err(Error::trial(id, "it already has a result; retract it to remove that"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Replaces a result, so that the old one has no further effect.
+    pub fn amend(&mut self, id: u64, result: impl Into<Measurement>) -> Result<()> {
+        let amended = result.into().close(self.told(id)?, &self.setup)?;
+        self.correct(amended);
+        Ok(())
+    }
+
+    /// Withdraws a result or a failure, so that it has no further effect.
+    pub fn retract(&mut self, id: u64) -> Result<()> {
+        let retracted = Trial { status: Status::Retracted, ..self.told(id)?.clone() };
+        self.correct(retracted);
+        Ok(())
+    }
+
+    fn told(&self, id: u64) -> Result<&Trial> {
+        let trial = self.trial(id)?;
+        match trial.status {
+            Status::Pending | Status::Cancelled => {
+                Err(Error::trial(id, "it has no result yet; tell it one first"))
+            }
+            _ => Ok(trial),
+        }
+    }
+
+    fn correct(&mut self, trial: Trial) {
+        if self.trials[trial.id as usize] != trial {
+            // Warm starts and trust regions were shaped by the old result.
+            self.memory = Memory::default();
+            self.store(trial);
+        }
+    }
+
+    fn store(&mut self, trial: Trial) {
+        tracing::debug!(id = trial.id, status = ?trial.status, "recorded");
+        let index = trial.id as usize;
+        self.trials[index] = trial;
+    }
+
+    /// The id of the next trial, if there is room for `count` more.
+    pub(super) fn next_id(&self, count: usize) -> Result<u64> {
+        if self.trials.len() + count > limits::TRIALS {
+            return Err(Error::invalid(format!("a study holds at most {} trials", limits::TRIALS)));
+        }
+        Ok(self.trials.len() as u64)
+    }
+}

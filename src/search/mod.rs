@@ -1,0 +1,156 @@
+//! The best point of any score within a region.
+
+mod climb;
+mod region;
+mod spread;
+
+use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis};
+use rayon::prelude::*;
+
+pub use region::Region;
+
+use crate::numeric::linalg::stack;
+use crate::numeric::vector::largest;
+use crate::{Deadline, Random, Result};
+
+/// Points are scored in blocks of a fixed size, so that the number of threads changes nothing.
+const BLOCK: usize = 128;
+/// A region with no more points than this is scored whole.
+const ENUMERATED: usize = 2_048;
+
+/// A function of coordinates that is to be maximised.
+pub trait Score: Send + Sync {
+    /// The score of each row of `x`. If `gradients` is given, it is filled with one row for each.
+    fn evaluate(
+        &self,
+        x: ArrayView2<f64>,
+        gradients: Option<ArrayViewMut2<f64>>,
+    ) -> Result<Array1<f64>>;
+}
+
+/// The score of each of any number of points.
+pub fn score_all(score: &dyn Score, x: ArrayView2<f64>) -> Result<Vec<f64>> {
+    let blocks: Vec<_> = x.axis_chunks_iter(Axis(0), BLOCK).collect();
+    let scored: Vec<_> = blocks.into_par_iter().map(|block| score.evaluate(block, None)).collect();
+    scored.into_iter().try_fold(Vec::with_capacity(x.nrows()), |mut all, block| {
+        all.extend(block?);
+        Ok(all)
+    })
+}
+
+/// A point that a search found.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Found {
+    /// Its coordinates.
+    pub x: Vec<f64>,
+    /// Its score.
+    pub value: f64,
+}
+
+/// How hard a search tries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Breadth {
+    /// Points that are scored to choose the starts.
+    pub samples: usize,
+    /// Climbs.
+    pub starts: usize,
+    /// The most steps in a climb.
+    pub steps: usize,
+}
+
+impl Default for Breadth {
+    fn default() -> Self {
+        Self { samples: 512, starts: 8, steps: 40 }
+    }
+}
+
+/// A multi-start search: by gradient along continuous axes, and from level to level along the rest.
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    /// Where to look.
+    pub region: &'a Region,
+    /// Good points, near which half of the samples are drawn.
+    pub anchors: &'a [Vec<f64>],
+    /// Whether a point may be the answer; one that has been tried, say, may not.
+    pub is_open: &'a (dyn Fn(&[f64]) -> bool + Sync),
+    /// How hard to try.
+    pub breadth: Breadth,
+    /// When to return the best so far.
+    pub deadline: Deadline,
+}
+
+impl<'a> Search<'a> {
+    /// A search of all of `region`.
+    pub fn new(region: &'a Region) -> Self {
+        Self {
+            region,
+            anchors: &[],
+            is_open: &|_| true,
+            breadth: Breadth::default(),
+            deadline: Deadline::default(),
+        }
+    }
+
+    /// The best open point that can be found, unless there is none.
+    pub fn maximize(&self, score: &dyn Score, random: &mut Random) -> Result<Option<Found>> {
+        if self.region.size().is_some_and(|size| size <= ENUMERATED as u64) {
+            let points: Vec<_> =
+                self.region.lattice().filter(|x| self.region.contains(x)).collect();
+            return Ok(self.best_open(&self.scored(score, points)?));
+        }
+        let (far, near) = self.samples(random);
+        let (mut found, mut near) = (self.scored(score, far)?, self.scored(score, near)?);
+        // Samples near the anchors often outscore all others, so each kind has its own share of the starts.
+        let near_starts = near.len().min(self.breadth.starts / 2);
+        let starts =
+            [top(&near, near_starts), top(&found, self.breadth.starts - near_starts)].concat();
+        found.append(&mut near);
+        found.extend(self.climb(score, starts)?);
+        match self.best_open(&found) {
+            None => Ok(self.scored(score, self.any_open(random).into_iter().collect())?.pop()),
+            best => Ok(best),
+        }
+    }
+
+    /// Points all over the region, and points near the anchors.
+    fn samples(&self, random: &mut Random) -> (Vec<Vec<f64>>, Vec<Vec<f64>>) {
+        let count = if self.deadline.has_passed() {
+            self.breadth.samples.min(16)
+        } else {
+            self.breadth.samples
+        };
+        let near_count = if self.anchors.is_empty() { 0 } else { count / 2 };
+        let mut far: Vec<_> = (near_count..count).map(|_| self.region.sample(random)).collect();
+        // Every other one is near the first anchor, which is the best.
+        let anchor = |index: usize| &self.anchors[index % 2 * (index / 2) % self.anchors.len()];
+        let mut near: Vec<_> =
+            (0..near_count).map(|index| self.region.sample_near(anchor(index), random)).collect();
+        far.retain(|x| self.region.contains(x));
+        near.retain(|x| self.region.contains(x));
+        (far, near)
+    }
+
+    fn scored(&self, score: &dyn Score, points: Vec<Vec<f64>>) -> Result<Vec<Found>> {
+        let values = score_all(score, self.block(&points).view())?;
+        Ok(points.into_iter().zip(values).map(|(x, value)| Found { x, value }).collect())
+    }
+
+    fn block<P: AsRef<[f64]>>(&self, points: impl IntoIterator<Item = P>) -> Array2<f64> {
+        stack(points, self.region.space().dimension())
+    }
+
+    fn best_open(&self, found: &[Found]) -> Option<Found> {
+        let values: Vec<f64> = found.iter().map(|each| each.value).collect();
+        let mut ranked = largest(&values, values.len()).into_iter().map(|index| &found[index]);
+        ranked.find(|each| self.admits(&each.x)).cloned()
+    }
+
+    fn admits(&self, x: &[f64]) -> bool {
+        self.region.contains(x) && (self.is_open)(x)
+    }
+}
+
+fn top(found: &[Found], count: usize) -> Vec<Found> {
+    let values: Vec<f64> = found.iter().map(|each| each.value).collect();
+    largest(&values, count).into_iter().map(|index| found[index].clone()).collect()
+}

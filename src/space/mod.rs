@@ -1,0 +1,161 @@
+//! Parameters, points, and the coordinates in which models see them.
+
+mod axis;
+mod builder;
+mod design;
+mod parameter;
+mod point;
+mod value;
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use ndarray::ArrayView1;
+
+pub use axis::Axis;
+pub use builder::SpaceBuilder;
+pub use design::Design;
+pub use parameter::{Domain, Parameter};
+pub use point::Point;
+pub use value::Value;
+
+use crate::{Error, Result, limits};
+
+/// Coordinates this close are the same setting.
+pub(crate) const RESOLUTION: f64 = 1e-9;
+
+/// The settings that may be tried. Cloning is cheap.
+///
+/// ```
+/// let space = bayesopt::Space::builder()
+///     .log("rate", 1e-5..=1.0)
+///     .integer("layers", 1..=8)
+///     .categorical("solvent", ["water", "ethanol"])
+///     .build()?;
+/// assert_eq!(space.dimension(), 3);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Space {
+    axes: Arc<[Arc<Axis>]>,
+    names: Arc<[String]>,
+}
+
+impl Space {
+    /// Starts a space of named parameters.
+    pub fn builder() -> SpaceBuilder {
+        SpaceBuilder::default()
+    }
+
+    /// A space of real parameters named `x0`, `x1` and so on.
+    pub fn from_bounds(bounds: impl IntoIterator<Item = RangeInclusive<f64>>) -> Result<Self> {
+        let add = |builder: SpaceBuilder, (index, range)| builder.real(&format!("x{index}"), range);
+        bounds.into_iter().enumerate().fold(Self::builder(), add).build()
+    }
+
+    /// A space of the given parameters.
+    pub fn new(parameters: Vec<Parameter>) -> Result<Self> {
+        if !(1..=limits::PARAMETERS).contains(&parameters.len()) {
+            let (most, given) = (limits::PARAMETERS, parameters.len());
+            return Err(Error::invalid(format!(
+                "a space takes 1 to {most} parameters, not {given}"
+            )));
+        }
+        let names: Arc<[String]> =
+            parameters.iter().map(|parameter| parameter.name.clone()).collect();
+        let mut seen = BTreeSet::new();
+        if let Some(name) = names.iter().find(|name| !seen.insert(*name)) {
+            return Err(Error::parameter(name, "the name is used twice"));
+        }
+        let axes = parameters.into_iter().map(|parameter| Axis::new(parameter).map(Arc::new));
+        Ok(Self { axes: axes.collect::<Result<_>>()?, names })
+    }
+
+    /// The number of parameters, and so of coordinates.
+    pub fn dimension(&self) -> usize {
+        self.axes.len()
+    }
+
+    /// The axes, in the order of the parameters.
+    pub fn axes(&self) -> &[Arc<Axis>] {
+        &self.axes
+    }
+
+    /// The position of a parameter among the axes.
+    pub fn index_of(&self, name: &str) -> Result<usize> {
+        self.names.iter().position(|known| known == name).ok_or_else(|| {
+            Error::parameter(
+                name,
+                format!("there is no such parameter; there are {}", self.names.join(", ")),
+            )
+        })
+    }
+
+    /// The coordinates of a point, which may lie outside the bounds.
+    pub fn encode(&self, point: impl Into<Point>) -> Result<Vec<f64>> {
+        Ok(self.resolve(&point.into())?.1)
+    }
+
+    /// The valid point nearest to `coordinates`.
+    pub fn decode(&self, coordinates: &[f64]) -> Point {
+        let values = self.axes.iter().zip(coordinates).map(|(axis, &x)| axis.decode(x)).collect();
+        Point { names: self.names.clone(), values }
+    }
+
+    /// The numbers, in the user's units, at `coordinates`. See [`Axis::to_number`].
+    pub fn to_numbers(&self, coordinates: ArrayView1<f64>) -> Vec<f64> {
+        self.axes.iter().zip(coordinates).map(|(axis, &x)| axis.to_number(x)).collect()
+    }
+
+    /// Whether `coordinates` satisfy the bounds and every other limit on the inputs.
+    pub fn contains(&self, coordinates: &[f64]) -> bool {
+        let within = |(axis, x): (&Arc<Axis>, &f64)| (0.0..=axis.bounds().1).contains(x);
+        coordinates.len() == self.dimension() && self.axes.iter().zip(coordinates).all(within)
+    }
+
+    /// The squared distance between coordinates, in which any two categories are 1 apart.
+    pub fn squared_distance(&self, a: ArrayView1<f64>, b: ArrayView1<f64>) -> f64 {
+        let term = |((axis, a), b): ((&Arc<Axis>, &f64), &f64)| {
+            if axis.is_categorical() { f64::from(a != b) } else { (a - b) * (a - b) }
+        };
+        self.axes.iter().zip(a).zip(b).map(term).sum()
+    }
+
+    /// The point with this space's names, order and types, and its coordinates.
+    pub(crate) fn resolve(&self, point: &Point) -> Result<(Point, Vec<f64>)> {
+        let in_order =
+            point.names.is_empty() && !point.values.is_empty() || point.names == self.names;
+        let mut ordered = Vec::with_capacity(self.dimension());
+        if in_order {
+            ordered.extend(&point.values);
+        } else {
+            point.names.iter().try_for_each(|name| self.index_of(name).map(drop))?;
+            for name in self.names.iter() {
+                ordered.push(point.get(name)?);
+            }
+        }
+        if point.values.len() != self.dimension() {
+            let (given, wanted) = (point.values.len(), self.dimension());
+            return Err(Error::invalid(format!(
+                "the point has {given} values for {wanted} parameters"
+            )));
+        }
+        let encoded = self.axes.iter().zip(ordered).map(|(axis, value)| axis.encode(value));
+        let (values, coordinates) = encoded.collect::<Result<_>>()?;
+        Ok((Point { names: self.names.clone(), values }, coordinates))
+    }
+
+    /// The axes along which a function has a slope: all but the categorical ones.
+    pub(crate) fn ordered_axes(&self) -> impl Iterator<Item = usize> {
+        (0..self.dimension()).filter(|&axis| !self.axes[axis].is_categorical())
+    }
+
+    /// The space of the axes at `indices` alone.
+    pub(crate) fn select(&self, indices: &[usize]) -> Self {
+        Self {
+            axes: indices.iter().map(|&index| self.axes[index].clone()).collect(),
+            names: indices.iter().map(|&index| self.names[index].clone()).collect(),
+        }
+    }
+}

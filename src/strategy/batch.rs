@@ -1,0 +1,226 @@
+use std::sync::Arc;
+
+use ndarray::Array2;
+
+use super::history::matching_rows;
+use super::{Round, Start};
+use crate::acquisition::{Acquisition, Beliefs, Weighted};
+use crate::numeric::linalg::stack;
+use crate::search::{Breadth, Found, Region, Score, Search};
+use crate::{Error, Random, Result};
+
+/// Points that are awaited together are kept this share of the searched region apart, where they can be.
+const SPACING: f64 = 0.02;
+
+/// A point to be tried.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// Its coordinates.
+    pub x: Vec<f64>,
+}
+
+impl From<Vec<f64>> for Candidate {
+    fn from(x: Vec<f64>) -> Self {
+        Self { x }
+    }
+}
+
+/// Beliefs and an acquisition, kept up to date with the points that are awaited as a batch grows.
+#[derive(Clone)]
+pub struct Outlook {
+    beliefs: Beliefs,
+    acquisition: Arc<dyn Acquisition>,
+    /// How many awaited points the beliefs account for.
+    accounted: usize,
+}
+
+impl Outlook {
+    /// An outlook from beliefs that know nothing of pending trials yet.
+    pub fn new(beliefs: Beliefs, acquisition: Arc<dyn Acquisition>) -> Self {
+        Self { beliefs, acquisition, accounted: 0 }
+    }
+
+    /// The beliefs as of the latest score.
+    pub fn beliefs(&self) -> &Beliefs {
+        &self.beliefs
+    }
+}
+
+/// The points of one ask, as they are picked. It keeps them valid, untried and apart.
+pub struct Batch<'a> {
+    round: &'a Round<'a>,
+    wanted: usize,
+    picks: Vec<Candidate>,
+    random: Random,
+}
+
+impl<'a> Batch<'a> {
+    pub(crate) fn new(round: &'a Round<'a>, wanted: usize) -> Self {
+        Self { round, wanted, picks: Vec::new(), random: round.random() }
+    }
+
+    pub(crate) fn into_picks(self) -> Vec<Candidate> {
+        self.picks
+    }
+
+    /// How many more points are wanted.
+    pub fn remaining(&self) -> usize {
+        self.wanted - self.picks.len()
+    }
+
+    /// The id that the next point's trial will have.
+    pub fn next_id(&self) -> u64 {
+        self.round.next_id + self.picks.len() as u64
+    }
+
+    /// The generator for this ask.
+    pub fn random(&mut self) -> &mut Random {
+        &mut self.random
+    }
+
+    /// Where the next point may lie. Narrow it for a local search.
+    pub fn region(&self) -> Region {
+        self.round.region.clone()
+    }
+
+    /// The pending trials, then the points picked so far.
+    pub fn awaited(&self) -> Array2<f64> {
+        let pending = self.round.history.pending.rows().into_iter().map(|row| row.to_vec());
+        stack(
+            pending.chain(self.picks.iter().map(|pick| pick.x.clone())),
+            self.round.setup.space.dimension(),
+        )
+    }
+
+    /// Whether `x` may be suggested: it is neither tried nor awaited, or replicates are allowed and it
+    /// has not failed.
+    pub fn is_open(&self, x: &[f64]) -> bool {
+        let (history, replicates) = (&self.round.history, self.round.setup.replicates);
+        let is_picked = || {
+            self.picks.iter().any(|pick| {
+                matching_rows(crate::numeric::linalg::block(&pick.x), x).next().is_some()
+            })
+        };
+        let is_awaited =
+            || matching_rows(history.pending.view(), x).next().is_some() || is_picked();
+        x.len() == history.x.ncols()
+            && !history.has_tried(x, replicates)
+            && (replicates || !is_awaited())
+    }
+
+    /// Adds a point, at the nearest valid setting. It must be open, and within [`region`](Self::region).
+    pub fn push(&mut self, candidate: impl Into<Candidate>) -> Result<()> {
+        let (mut candidate, region) = (candidate.into(), self.region());
+        let was_inside = region.contains(&candidate.x);
+        candidate.x = region.snap(&candidate.x);
+        let fault = if self.remaining() == 0 {
+            "more points than were asked for"
+        } else if !was_inside || !region.contains(&candidate.x) {
+            "a point outside the limits"
+        } else if !self.is_open(&candidate.x) {
+            "a point that is tried or pending"
+        } else {
+            self.picks.push(candidate);
+            return Ok(());
+        };
+        Err(Error::component("strategy", format!("proposed {fault}")))
+    }
+
+    /// The outlook's score for the next point: aware of all that is awaited, and weighted.
+    pub fn score(&mut self, outlook: &mut Outlook) -> Result<Weighted> {
+        let awaited = self.awaited();
+        let (new, beliefs) = (
+            awaited.slice(ndarray::s![outlook.accounted.min(awaited.nrows()).., ..]),
+            outlook.beliefs.clone(),
+        );
+        outlook.beliefs = if outlook.acquisition.handles_pending() {
+            beliefs.with_pending(new)?
+        } else {
+            beliefs.expecting(new)?
+        };
+        outlook.accounted = awaited.nrows();
+        Weighted::new(&*outlook.acquisition, &outlook.beliefs, &mut self.random)
+    }
+
+    /// The best open point of `score` in `region`, apart from the awaited ones if it can be.
+    pub fn search(
+        &mut self,
+        score: &dyn Score,
+        region: &Region,
+        anchors: &[Vec<f64>],
+        breadth: Breadth,
+    ) -> Result<Option<Found>> {
+        let (awaited, mut random) = (self.awaited(), self.random.clone());
+        let widest = region
+            .bounds()
+            .iter()
+            .fold(0.0, |widest, (low, high)| (high - low).min(1.0).max(widest));
+        let is_apart = |x: &[f64]| {
+            awaited.rows().into_iter().all(|other| {
+                region.space().squared_distance(other, x.into()) >= (SPACING * widest).powi(2)
+            })
+        };
+        let search = Search {
+            region,
+            anchors,
+            is_open: &|x| is_apart(x) && self.is_open(x),
+            breadth,
+            deadline: self.round.deadline,
+        };
+        let mut found = search.maximize(score, &mut random)?;
+        if found.is_none() && awaited.nrows() > 0 {
+            found =
+                Search { is_open: &|x| self.is_open(x), ..search }.maximize(score, &mut random)?;
+        }
+        self.random = random;
+        Ok(found)
+    }
+
+    /// The best next point of `outlook` in `region`. It is not added.
+    pub fn find(
+        &mut self,
+        outlook: &mut Outlook,
+        region: &Region,
+        breadth: Breadth,
+    ) -> Result<Option<Found>> {
+        let score = self.score(outlook)?;
+        self.search(&score, region, &outlook.beliefs.anchors(), breadth)
+    }
+
+    /// Adds the best points of `outlook`, one after another, until the batch is full or none is left.
+    /// Past the deadline, points after the first come from the initial design.
+    pub fn fill(&mut self, outlook: &mut Outlook) -> Result<()> {
+        while self.remaining() > 0 {
+            if self.round.deadline.has_passed() && !self.picks.is_empty() {
+                return self.spread(Start { size: self.wanted, centre_first: false });
+            }
+            let Some(found) = self.find(outlook, &self.region(), Breadth::default())? else {
+                break;
+            };
+            self.push(found.x)?;
+        }
+        Ok(())
+    }
+
+    /// Adds points of the initial design until the batch is full or none is left.
+    pub fn spread(&mut self, start: Start) -> Result<()> {
+        let (setup, mut random) = (self.round.setup, self.random.clone());
+        let (dimension, size) = (setup.space.dimension(), start.size.max(self.wanted));
+        let centre_first = start.centre_first && setup.design.is_none();
+        while self.remaining() > 0 {
+            let shares = match (self.next_id() as usize).checked_sub(centre_first.into()) {
+                Some(index) => {
+                    setup.design.unwrap_or_default().point(index, size, dimension, self.round.seed)
+                }
+                None => vec![0.5; dimension],
+            };
+            let region = self.region();
+            let search = Search { is_open: &|x| self.is_open(x), ..Search::new(&region) };
+            let Some(x) = search.place(&shares, &mut random) else { break };
+            self.push(x)?;
+        }
+        self.random = random;
+        Ok(())
+    }
+}

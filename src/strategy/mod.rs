@@ -1,0 +1,111 @@
+//! Strategies: which models, regions and scores make the next batch.
+
+mod auto;
+mod batch;
+mod history;
+mod memory;
+mod outcome;
+mod penalty;
+mod recommend;
+mod round;
+mod setup;
+mod standard;
+
+use std::sync::Arc;
+
+pub use auto::Auto;
+pub use batch::{Batch, Candidate, Outlook};
+pub use history::History;
+pub use memory::Memory;
+pub use outcome::{Constraint, Goal, Objective};
+pub use round::Round;
+pub use setup::{Setup, Start};
+pub use standard::Standard;
+
+pub(crate) use recommend::{best_mean_anywhere, best_result};
+
+use crate::Result;
+use crate::error::type_label;
+use crate::surrogate::Surrogate;
+
+/// A way of choosing points. It holds settings only: what it carries between asks goes in a [`Memory`].
+///
+/// ```
+/// use bayesopt::Result;
+/// use bayesopt::acquisition::PosteriorMean;
+/// use bayesopt::strategy::{Batch, Memory, Outlook, Round, Strategy};
+///
+/// struct Greedy;
+///
+/// impl Strategy for Greedy {
+///     fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
+///         let beliefs = round.beliefs(&self.surrogate(round.setup()), memory)?;
+///         batch.fill(&mut Outlook::new(beliefs, round.setup().acquisition_or(PosteriorMean)))
+///     }
+/// }
+/// ```
+pub trait Strategy: Send + Sync {
+    /// What errors call it.
+    fn name(&self) -> String {
+        type_label::<Self>()
+    }
+
+    /// Refuses settings and parts with which it cannot work.
+    fn check(&self, setup: &Setup) -> Result<()> {
+        setup.check_acquisition()
+    }
+
+    /// The initial design that comes before it, and stands in if no model can be fitted.
+    /// With `None`, it is asked from the first trial on and no point is ever chosen blindly.
+    fn start(&self, setup: &Setup) -> Option<Start> {
+        Some(Start { size: (2 * setup.space().dimension() + 2).min(10), centre_first: false })
+    }
+
+    /// Whether it seeks an optimum, rather than to learn the whole function.
+    fn seeks_optimum(&self) -> bool {
+        true
+    }
+
+    /// The model of an objective over the whole space, which also answers predictions.
+    fn surrogate(&self, setup: &Setup) -> Arc<dyn Surrogate> {
+        setup.surrogate()
+    }
+
+    /// Adds points to `batch` until it is full, or none is left.
+    fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()>;
+
+    /// The coordinates of the point that it believes is best.
+    fn recommend(&self, round: &Round, memory: &mut Memory) -> Result<Vec<f64>> {
+        best_mean_anywhere(round, &round.beliefs(&self.surrogate(round.setup()), memory)?)
+    }
+}
+
+impl<S: Strategy + ?Sized> Strategy for Arc<S> {
+    fn name(&self) -> String {
+        (**self).name()
+    }
+
+    fn check(&self, setup: &Setup) -> Result<()> {
+        (**self).check(setup)
+    }
+
+    fn start(&self, setup: &Setup) -> Option<Start> {
+        (**self).start(setup)
+    }
+
+    fn seeks_optimum(&self) -> bool {
+        (**self).seeks_optimum()
+    }
+
+    fn surrogate(&self, setup: &Setup) -> Arc<dyn Surrogate> {
+        (**self).surrogate(setup)
+    }
+
+    fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
+        (**self).propose(round, memory, batch)
+    }
+
+    fn recommend(&self, round: &Round, memory: &mut Memory) -> Result<Vec<f64>> {
+        (**self).recommend(round, memory)
+    }
+}

@@ -1,0 +1,114 @@
+//! What is measured, and what is wanted of it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+/// Which way is better.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Goal {
+    /// Smaller is better.
+    #[serde(alias = "minimise")]
+    Minimize,
+    /// Larger is better.
+    #[serde(alias = "maximise")]
+    Maximize,
+}
+
+impl Goal {
+    /// The value with its sign turned so that larger is better.
+    pub fn merit(self, value: f64) -> f64 {
+        if self == Self::Maximize { value } else { -value }
+    }
+}
+
+/// An outcome to make as good as possible.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Objective {
+    /// Its name.
+    pub name: String,
+    /// Which way is better.
+    pub goal: Goal,
+    /// The deviation of its noise in the user's units, if that is known. Otherwise it is learnt.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub noise: Option<f64>,
+}
+
+impl Objective {
+    /// An outcome to make small.
+    pub fn minimize(name: &str) -> Self {
+        Self { name: name.into(), goal: Goal::Minimize, noise: None }
+    }
+
+    /// An outcome to make large.
+    pub fn maximize(name: &str) -> Self {
+        Self { goal: Goal::Maximize, ..Self::minimize(name) }
+    }
+
+    /// States the deviation of its noise, in the user's units.
+    #[must_use]
+    pub fn noise(self, deviation: f64) -> Self {
+        Self { noise: Some(deviation), ..self }
+    }
+}
+
+/// Inclusive bounds on a measured outcome, which may also be an objective.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Constraint {
+    /// The outcome's name.
+    pub name: String,
+    /// The least value allowed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub min: Option<f64>,
+    /// The greatest value allowed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max: Option<f64>,
+    /// The deviation of its noise in the user's units, if that is known. Otherwise it is learnt.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub noise: Option<f64>,
+}
+
+impl Constraint {
+    /// An outcome that must not fall below `min`.
+    pub fn at_least(name: &str, min: f64) -> Self {
+        Self { name: name.into(), min: Some(min), max: None, noise: None }
+    }
+
+    /// An outcome that must not rise above `max`.
+    pub fn at_most(name: &str, max: f64) -> Self {
+        Self { name: name.into(), min: None, max: Some(max), noise: None }
+    }
+
+    /// An outcome that must stay from `min` to `max`.
+    pub fn between(name: &str, min: f64, max: f64) -> Self {
+        Self { min: Some(min), ..Self::at_most(name, max) }
+    }
+
+    /// States the deviation of its noise, in the user's units.
+    #[must_use]
+    pub fn noise(self, deviation: f64) -> Self {
+        Self { noise: Some(deviation), ..self }
+    }
+
+    /// Whether `value` is within the bounds. NaN is not.
+    pub fn holds(&self, value: f64) -> bool {
+        self.min.is_none_or(|min| value >= min) && self.max.is_none_or(|max| value <= max)
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        let fault = match (self.min, self.max) {
+            (None, None) => "a constraint needs a `min`, a `max` or both",
+            (Some(min), Some(max)) if min >= max => "`min` must be below `max`",
+            (min, max) if min.into_iter().chain(max).any(|bound| !bound.is_finite()) => {
+                "its bounds must be finite"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::outcome(&self.name, fault))
+    }
+}

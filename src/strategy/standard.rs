@@ -1,0 +1,18 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Batch, Memory, Outlook, Round, Strategy};
+use crate::Result;
+
+/// The textbook loop: one model of all the results, and the best point of the acquisition over the
+/// whole space. Each pick of a batch expects the earlier ones to come out as predicted.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Standard {}
+
+impl Strategy for Standard {
+    fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
+        let beliefs = round.beliefs(&self.surrogate(round.setup()), memory)?;
+        batch.fill(&mut Outlook::new(beliefs, round.setup().acquisition()))
+    }
+}

@@ -1,0 +1,40 @@
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::acquisition::{
+    Acquisition, ExpectedImprovement, LargestVariance, ProbabilityOfImprovement, Thompson,
+    UpperConfidenceBound,
+};
+
+/// A built-in acquisition.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum AcquisitionChoice {
+    /// [`ExpectedImprovement`].
+    #[serde(alias = "expected_improvement")]
+    Ei(ExpectedImprovement),
+    /// [`ProbabilityOfImprovement`].
+    #[serde(alias = "probability_of_improvement")]
+    Pi(ProbabilityOfImprovement),
+    /// [`UpperConfidenceBound`].
+    #[serde(alias = "upper_confidence_bound")]
+    Ucb(UpperConfidenceBound),
+    /// [`Thompson`].
+    Thompson {},
+    /// [`LargestVariance`].
+    Variance {},
+}
+
+impl AcquisitionChoice {
+    pub(super) fn build(&self) -> Arc<dyn Acquisition> {
+        match self.clone() {
+            Self::Ei(acquisition) => Arc::new(acquisition),
+            Self::Pi(acquisition) => Arc::new(acquisition),
+            Self::Ucb(acquisition) => Arc::new(acquisition),
+            Self::Thompson {} => Arc::new(Thompson),
+            Self::Variance {} => Arc::new(LargestVariance),
+        }
+    }
+}

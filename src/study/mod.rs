@@ -1,0 +1,144 @@
+//! A study described as data, for files and for callers in other languages.
+
+mod acquisition;
+mod choice;
+mod kernel;
+mod model;
+mod strategy;
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+pub use acquisition::AcquisitionChoice;
+pub use kernel::{KernelChoice, KernelSettings};
+pub use model::{MeanChoice, ProcessSettings, SurrogateChoice};
+pub use strategy::{DesignChoice, StrategyChoice};
+
+use crate::optimizer::{read_file, write_file};
+use crate::{Constraint, Objective, Optimizer, OptimizerBuilder, Parameter, Result, Space, State};
+
+/// The description of an [`Optimizer`] made of built-in parts. A part is written as
+/// `{"kind": "name", …}`, or as just its name. An unknown field is an error.
+///
+/// ```
+/// let study: bayesopt::Study = serde_json::from_str(r#"{
+///     "parameters": [{"name": "x", "type": "real", "low": 0, "high": 1}],
+///     "objectives": [{"name": "y", "goal": "minimize"}],
+///     "acquisition": {"kind": "ucb", "beta": 1.5}
+/// }"#)?;
+/// let mut optimizer = study.builder()?.build()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Study {
+    /// The seed of every random choice.
+    #[serde(default)]
+    pub seed: u64,
+    /// The inputs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parameters: Vec<Parameter>,
+    /// The outcomes to make as good as possible.
+    pub objectives: Vec<Objective>,
+    /// Bounds on measured outcomes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub constraints: Vec<Constraint>,
+    /// Whether a point may be suggested again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub replicates: bool,
+    /// The strategy.
+    #[serde(
+        default,
+        deserialize_with = "choice::optional",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub strategy: Option<StrategyChoice>,
+    /// The acquisition.
+    #[serde(
+        default,
+        deserialize_with = "choice::optional",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub acquisition: Option<AcquisitionChoice>,
+    /// The kernel.
+    #[serde(
+        default,
+        deserialize_with = "choice::optional",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub kernel: Option<KernelChoice>,
+    /// The prior mean.
+    #[serde(
+        default,
+        deserialize_with = "choice::optional",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub mean: Option<MeanChoice>,
+    /// The surrogate, which takes the kernel and the mean.
+    #[serde(
+        default,
+        deserialize_with = "choice::optional",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub surrogate: Option<SurrogateChoice>,
+    /// The initial design.
+    #[serde(
+        default,
+        deserialize_with = "choice::optional",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub initial_design: Option<DesignChoice>,
+}
+
+impl Study {
+    /// A builder with these parts, to build, to resume, or to add parts of one's own to.
+    pub fn builder(&self) -> Result<OptimizerBuilder> {
+        let mut builder =
+            Optimizer::builder(self.space()?).seed(self.seed).replicates(self.replicates);
+        builder = self.objectives.iter().cloned().fold(builder, OptimizerBuilder::objective);
+        builder = self.constraints.iter().cloned().fold(builder, OptimizerBuilder::constraint);
+        if let Some(strategy) = &self.strategy {
+            builder = builder.strategy(strategy.build());
+        }
+        if let Some(acquisition) = &self.acquisition {
+            builder = builder.acquisition(acquisition.build());
+        }
+        if let Some(design) = &self.initial_design {
+            builder = design.apply(builder);
+        }
+        self.with_model(builder)
+    }
+
+    fn space(&self) -> Result<Space> {
+        Space::new(self.parameters.clone())
+    }
+}
+
+/// A [`Study`] with its [`State`]: all that is needed to go on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SavedStudy {
+    /// The trials, and what was learnt from them. It is read first, since it holds the format.
+    #[serde(rename = "optimizer")]
+    pub state: State,
+    /// The settings, which may be edited before resuming.
+    pub study: Study,
+}
+
+impl SavedStudy {
+    /// The optimizer that goes on from here.
+    pub fn resume(self) -> Result<Optimizer> {
+        self.study.builder()?.resume(self.state)
+    }
+
+    /// Writes it as JSON. The file is replaced in one step, so a crash leaves the old one or the new.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        write_file(path.as_ref(), self)
+    }
+
+    /// Reads what [`save`](Self::save) wrote.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        read_file(path.as_ref())
+    }
+}

@@ -1,0 +1,71 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{KernelChoice, Study};
+use crate::mean::{self, Mean};
+use crate::surrogate::GaussianProcess;
+use crate::{OptimizerBuilder, Result};
+
+/// A built-in prior mean.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum MeanChoice {
+    /// [`mean::Zero`].
+    Zero {},
+    /// [`mean::Constant`].
+    Constant {},
+    /// [`mean::Linear`].
+    Linear {},
+}
+
+impl MeanChoice {
+    fn build(&self) -> Arc<dyn Mean> {
+        match self {
+            Self::Zero {} => Arc::new(mean::Zero),
+            Self::Constant {} => Arc::new(mean::Constant),
+            Self::Linear {} => Arc::new(mean::Linear),
+        }
+    }
+}
+
+/// A built-in surrogate.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SurrogateChoice {
+    /// [`GaussianProcess`].
+    #[serde(alias = "gaussian_process")]
+    Gp(ProcessSettings),
+}
+
+/// The settings of a Gaussian process.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ProcessSettings {
+    /// Hyperparameters to hold, by name or family.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub fixed: BTreeMap<String, f64>,
+}
+
+impl Study {
+    pub(super) fn with_model(&self, mut builder: OptimizerBuilder) -> Result<OptimizerBuilder> {
+        let kernel = self.kernel.as_ref().map(KernelChoice::build).transpose()?;
+        let mean = self.mean.as_ref().map(MeanChoice::build);
+        let Some(surrogate) = &self.surrogate else {
+            builder = kernel.into_iter().fold(builder, OptimizerBuilder::kernel);
+            return Ok(mean.into_iter().fold(builder, OptimizerBuilder::mean));
+        };
+        let process = |settings: &ProcessSettings| {
+            let process = kernel.map_or_else(GaussianProcess::default, GaussianProcess::new);
+            let process = mean.into_iter().fold(process, GaussianProcess::mean);
+            settings.fixed.iter().fold(process, |process, (name, &value)| process.fix(name, value))
+        };
+        Ok(match surrogate {
+            SurrogateChoice::Gp(settings) => builder.surrogate(process(settings)),
+        })
+    }
+}

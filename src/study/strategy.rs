@@ -1,0 +1,46 @@
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::strategy::{Auto, Standard, Strategy};
+use crate::{Design, OptimizerBuilder};
+
+/// A built-in strategy, with its settings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum StrategyChoice {
+    /// [`Auto`].
+    Auto(Auto),
+    /// [`Standard`].
+    Standard(Standard),
+}
+
+impl StrategyChoice {
+    pub(super) fn build(&self) -> Arc<dyn Strategy> {
+        match self.clone() {
+            Self::Auto(strategy) => Arc::new(strategy),
+            Self::Standard(strategy) => Arc::new(strategy),
+        }
+    }
+}
+
+/// An initial design.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DesignChoice {
+    /// How the points are spread.
+    pub kind: Design,
+    /// How many there are, if not as many as the strategy wants.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size: Option<usize>,
+}
+
+impl DesignChoice {
+    pub(super) fn apply(&self, builder: OptimizerBuilder) -> OptimizerBuilder {
+        self.size
+            .into_iter()
+            .fold(builder.initial_design(self.kind), OptimizerBuilder::initial_size)
+    }
+}

@@ -1,0 +1,52 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Warp;
+use crate::Deadline;
+
+/// What a fit chose, as plain data.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Fit {
+    /// The name of the model.
+    pub model: String,
+    /// How the results were reshaped for it.
+    pub warp: Warp,
+    /// The fitted numbers by name, in coordinates and on the model's scale.
+    pub hyperparameters: BTreeMap<String, f64>,
+    /// The log density of the results in the user's units, under those hyperparameters.
+    pub log_likelihood: f64,
+    /// The likelihood less a charge for improbable hyperparameters. Models are compared by it.
+    pub evidence: f64,
+    /// What was done instead, if the fit did not go as planned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fallback: Option<String>,
+    /// The latest fits of the models that this one was chosen over.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rivals: Vec<Fit>,
+}
+
+/// How much work a fit deserves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Effort {
+    /// Keep the previous hyperparameters.
+    Keep,
+    /// Improve the previous hyperparameters by a few steps.
+    Adjust,
+    /// Also start afresh, and take the better.
+    #[default]
+    Thorough,
+}
+
+/// The circumstances of a fit.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Fitting<'a> {
+    /// The last fit to much the same results.
+    pub previous: Option<&'a Fit>,
+    /// How much work to do. Without a previous fit it is always thorough.
+    pub effort: Effort,
+    /// When to stop improving.
+    pub deadline: Deadline,
+}

@@ -1,0 +1,74 @@
+//! Surrogates: models that say what the function may be, given the results.
+//!
+//! They work by themselves for regression:
+//!
+//! ```
+//! use bayesopt::Space;
+//! use bayesopt::ndarray::array;
+//! use bayesopt::surrogate::{Data, GaussianProcess, Surrogate};
+//!
+//! let space = Space::from_bounds([0.0..=4.0])?;
+//! let x = array![[0.0], [1.0], [2.0], [3.0], [4.0]];
+//! let data = Data::new(&space, x.view(), array![0.0, 1.0, 4.0, 9.0, 16.0].view())?;
+//! let estimate = GaussianProcess::default().fit(&data)?.estimate([[2.5]])?;
+//! assert!((estimate.mean[0] - 6.25).abs() < 0.3);
+//! # Ok::<(), bayesopt::Error>(())
+//! ```
+
+mod data;
+mod evidence;
+mod exact;
+mod fit;
+mod gaussian_process;
+mod model;
+mod posterior;
+mod prior;
+mod sampling;
+mod scale;
+
+use std::sync::Arc;
+
+pub use data::Data;
+pub use fit::{Effort, Fit, Fitting};
+pub use gaussian_process::GaussianProcess;
+pub use model::{Estimate, Model};
+pub use posterior::{Gradients, Posterior, Prediction};
+pub use scale::{Scale, Warp};
+
+use crate::error::type_label;
+use crate::{Result, Space};
+
+/// Something that can be fitted to results. It holds settings only; what it learns is in the [`Model`].
+pub trait Surrogate: Send + Sync {
+    /// What errors and reports call it.
+    fn name(&self) -> String {
+        type_label::<Self>()
+    }
+
+    /// Refuses a space in which it cannot work.
+    fn check(&self, _space: &Space) -> Result<()> {
+        Ok(())
+    }
+
+    /// Fits `data`. It may ignore `fitting`, which only offers ways to be quicker.
+    fn refit(&self, data: &Data, fitting: Fitting) -> Result<Model>;
+
+    /// Fits `data` from scratch.
+    fn fit(&self, data: &Data) -> Result<Model> {
+        self.refit(data, Fitting::default())
+    }
+}
+
+impl<S: Surrogate + ?Sized> Surrogate for Arc<S> {
+    fn name(&self) -> String {
+        (**self).name()
+    }
+
+    fn check(&self, space: &Space) -> Result<()> {
+        (**self).check(space)
+    }
+
+    fn refit(&self, data: &Data, fitting: Fitting) -> Result<Model> {
+        (**self).refit(data, fitting)
+    }
+}

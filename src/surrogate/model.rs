@@ -1,0 +1,238 @@
+use std::sync::Arc;
+
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip};
+use rand::RngExt;
+use rayon::prelude::*;
+
+use super::{Data, Fit, Gradients, Posterior, Prediction, Scale, sampling};
+use crate::error::require_finite;
+use crate::numeric::linalg::{block, stack};
+use crate::numeric::{differences, vector};
+use crate::{Error, Point, Random, Result, Space};
+
+/// Predictions in the user's units, without observation noise.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Estimate {
+    /// The expected value at each point.
+    pub mean: Vec<f64>,
+    /// Its standard deviation.
+    pub sd: Vec<f64>,
+}
+
+/// A fitted surrogate: a [`Posterior`], with the data and the scale that give it meaning.
+/// Cloning is cheap.
+#[derive(Clone)]
+pub struct Model {
+    posterior: Arc<dyn Posterior>,
+    data: Arc<Data>,
+    fit: Arc<Fit>,
+}
+
+impl Model {
+    /// The model whose `posterior` describes `data`, on the data's scale.
+    pub fn new(data: &Data, posterior: impl Posterior + 'static) -> Self {
+        let fit = Fit { model: posterior.name(), warp: data.warp(), ..Fit::default() };
+        Self { posterior: Arc::new(posterior), data: Arc::new(data.clone()), fit: Arc::new(fit) }
+    }
+
+    /// Sets the report of the fit.
+    #[must_use]
+    pub fn with_fit(self, fit: Fit) -> Self {
+        Self { fit: Arc::new(fit), ..self }
+    }
+
+    fn with_posterior(&self, posterior: Arc<dyn Posterior>) -> Self {
+        Self { posterior, ..self.clone() }
+    }
+
+    /// The belief itself, in coordinates and on the model's scale.
+    pub fn posterior(&self) -> &dyn Posterior {
+        &*self.posterior
+    }
+
+    /// The results that it was fitted to.
+    pub fn data(&self) -> &Data {
+        &self.data
+    }
+
+    /// The map between the user's units and the model's scale.
+    pub fn scale(&self) -> &Scale {
+        self.data.scale()
+    }
+
+    /// What the fit chose: the hyperparameters by name, and the likelihood.
+    pub fn fit(&self) -> &Fit {
+        &self.fit
+    }
+
+    /// The mean and deviation at each point, all in the user's units.
+    pub fn estimate(&self, points: impl IntoIterator<Item = impl Into<Point>>) -> Result<Estimate> {
+        let space = self.data.space();
+        let coordinates =
+            points.into_iter().map(|point| space.encode(point)).collect::<Result<Vec<_>>>()?;
+        self.estimate_at(stack(coordinates, space.dimension()).view())
+    }
+
+    /// The mean and deviation in the user's units at each row of coordinates, however many.
+    pub fn estimate_at(&self, x: ArrayView2<f64>) -> Result<Estimate> {
+        let blocks: Vec<_> = x.axis_chunks_iter(Axis(0), 256).collect();
+        let moments = |block| -> Result<Vec<(f64, f64)>> {
+            let Prediction { mean, variance } = self.predict(block)?;
+            Ok(mean
+                .iter()
+                .zip(variance)
+                .map(|(&mean, variance)| self.scale().moments(mean, variance.sqrt()))
+                .collect())
+        };
+        let blocks: Vec<_> = blocks.into_par_iter().map(moments).collect::<Result<_>>()?;
+        let (mean, sd) = blocks.into_iter().flatten().unzip();
+        Ok(Estimate { mean, sd })
+    }
+
+    /// The model after one more result in the user's units, with nothing refitted. For a Gaussian
+    /// process this costs O(n²).
+    pub fn update(&self, point: impl Into<Point>, value: f64) -> Result<Self> {
+        let (x, y) = (self.data.space().encode(point)?, [self.scale().to_model(value)]);
+        Ok(self.with_posterior(self.posterior.condition(
+            block(&x),
+            ArrayView1::from(&y),
+            self.posterior.noise_variance(),
+        )?))
+    }
+
+    /// [`Posterior::predict`], with the answer checked.
+    pub fn predict(&self, x: ArrayView2<f64>) -> Result<Prediction> {
+        self.checked(self.posterior.predict(x)?, x)
+    }
+
+    /// [`Posterior::predict_with_gradients`], by differences if the posterior has none.
+    pub fn predict_with_gradients(&self, x: ArrayView2<f64>) -> Result<(Prediction, Gradients)> {
+        let (prediction, gradients) = match self.posterior.predict_with_gradients(x) {
+            Err(Error::Unsupported(_)) => {
+                let space = self.data.space();
+                let mean = differences(x, space.ordered_axes(), |x| Ok(self.predict(x)?.mean))?;
+                let variance =
+                    differences(x, space.ordered_axes(), |x| Ok(self.predict(x)?.variance))?;
+                (self.posterior.predict(x)?, Gradients { mean, variance })
+            }
+            given => given?,
+        };
+        if gradients.mean.dim() != x.dim() || gradients.variance.dim() != x.dim() {
+            return Err(Error::component(
+                self.posterior.name(),
+                "returned gradients of the wrong shape",
+            ));
+        }
+        require_finite(gradients.mean.iter().chain(&gradients.variance), || self.posterior.name())?;
+        Ok((self.checked(prediction, x)?, gradients))
+    }
+
+    /// [`Posterior::mean`], with the answer checked, for any number of points.
+    pub fn mean(&self, x: ArrayView2<f64>) -> Result<Array1<f64>> {
+        let mut means = Vec::with_capacity(x.nrows());
+        for block in x.axis_chunks_iter(Axis(0), 256) {
+            let mean = self.posterior.mean(block)?;
+            means.extend(
+                self.checked(Prediction { variance: Array1::zeros(mean.len()), mean }, block)?.mean,
+            );
+        }
+        Ok(means.into())
+    }
+
+    fn checked(&self, mut prediction: Prediction, x: ArrayView2<f64>) -> Result<Prediction> {
+        if prediction.mean.len() != x.nrows() || prediction.variance.len() != x.nrows() {
+            return Err(Error::component(
+                self.posterior.name(),
+                "returned the wrong number of predictions",
+            ));
+        }
+        require_finite(prediction.mean.iter().chain(&prediction.variance), || {
+            self.posterior.name()
+        })?;
+        prediction.variance.mapv_inplace(|variance| variance.max(0.0));
+        Ok(prediction)
+    }
+
+    /// `count` joint draws of the function at rows of coordinates, on the model's scale, one draw a row.
+    pub fn sample(
+        &self,
+        x: ArrayView2<f64>,
+        count: usize,
+        random: &mut Random,
+    ) -> Result<Array2<f64>> {
+        sampling::joint(&*self.posterior, x, count, random)
+    }
+
+    /// One function drawn from the model, as a model that has it as its mean.
+    ///
+    /// A posterior with no paths of its own is sampled jointly on a finite set, and interpolated.
+    pub fn sample_path(&self, random: &mut Random) -> Result<Self> {
+        let path = match self.posterior.sample_path(random) {
+            Err(Error::Unsupported(_)) => {
+                let support = self.support(random);
+                self.posterior.condition(
+                    support.view(),
+                    self.sample(support.view(), 1, random)?.row(0),
+                    0.0,
+                )
+            }
+            path => path,
+        };
+        Ok(self.with_posterior(path?))
+    }
+
+    /// Points all over the space, and as many again between those and the best results.
+    fn support(&self, random: &mut Random) -> Array2<f64> {
+        const POINTS: usize = 256;
+        let (space, best) = (self.data.space(), vector::largest(&self.data.y().to_vec(), 4));
+        let point = |index: usize| {
+            let (anchor, reach) = (
+                self.data.x().row(best[index / 2 % best.len()]).to_vec(),
+                random.random::<f64>().powi(2),
+            );
+            let reach = if index.is_multiple_of(2) { 1.0 } else { reach };
+            let coordinate = |(axis, near): (&Arc<crate::Axis>, f64)| {
+                let far = if axis.is_categorical() {
+                    (axis.bounds().1 + 1.0) * random.random::<f64>() - 0.5
+                } else {
+                    random.random()
+                };
+                axis.snap(near + reach * (far - near))
+            };
+            space.axes().iter().zip(anchor).map(coordinate).collect::<Vec<_>>()
+        };
+        stack((0..POINTS).map(point), space.dimension())
+    }
+
+    /// The model as if `y` had been seen at `x` with no noise. A posterior that cannot be conditioned
+    /// has its variance lowered near those points instead.
+    pub(crate) fn suppose(&self, x: ArrayView2<f64>, y: ArrayView1<f64>) -> Result<Self> {
+        let posterior = match self.posterior.condition(x, y, 0.0) {
+            Err(Error::Unsupported(_)) => {
+                Arc::new(Dented { inner: self.clone(), at: x.to_owned() })
+            }
+            conditioned => conditioned?,
+        };
+        Ok(self.with_posterior(posterior))
+    }
+}
+
+/// A posterior whose variance falls to 0 at some points.
+struct Dented {
+    inner: Model,
+    at: Array2<f64>,
+}
+
+impl Posterior for Dented {
+    fn predict(&self, x: ArrayView2<f64>) -> Result<Prediction> {
+        let space: &Space = self.inner.data.space();
+        let squared_width = 0.01 * space.dimension() as f64;
+        let mut prediction = self.inner.predict(x)?;
+        Zip::from(&mut prediction.variance).and(x.rows()).for_each(|variance, point| {
+            for dent in self.at.rows() {
+                *variance *= -(-space.squared_distance(point, dent) / squared_width).exp_m1();
+            }
+        });
+        Ok(prediction)
+    }
+}
