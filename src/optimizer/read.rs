@@ -99,6 +99,13 @@ impl Optimizer {
         )
     }
 
+    /// Each parameter's share of the first objective's variation, in the order of the space.
+    /// See [`Model::importances`].
+    pub fn importances(&self) -> Result<Vec<(String, f64)>> {
+        let names = self.space().axes().iter().map(|axis| axis.name().to_owned());
+        Ok(names.zip(self.model(&self.objective().name)?.importances()?).collect())
+    }
+
     /// Which models the latest ask chose, and whether anything fell back.
     pub fn report(&self) -> Report {
         Report { models: self.memory.fits(), notes: self.memory.notes() }

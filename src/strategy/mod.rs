@@ -4,6 +4,7 @@ mod auto;
 mod batch;
 mod history;
 mod memory;
+mod models;
 mod outcome;
 mod penalty;
 mod recommend;

@@ -1,10 +1,11 @@
 use std::sync::Arc;
 
+use super::models::INDUCING_POINTS;
 use super::{Constraint, Objective};
 use crate::acquisition::{Acquisition, ExpectedImprovement};
 use crate::kernel::Kernel;
 use crate::mean::Mean;
-use crate::surrogate::{GaussianProcess, Surrogate};
+use crate::surrogate::{GaussianProcess, Sparse, Surrogate};
 use crate::{Design, Error, Result, Space};
 
 /// The initial design that a strategy wants, unless the user says otherwise.
@@ -104,7 +105,7 @@ impl Setup {
     /// The model of an outcome that is only constrained. A mean or a surrogate describes an objective,
     /// so only the user's kernel applies.
     pub(crate) fn constraint_surrogate(&self) -> Arc<dyn Surrogate> {
-        Arc::new(self.plain_process())
+        Arc::new(Sparse::new(self.plain_process(), INDUCING_POINTS))
     }
 
     fn plain_process(&self) -> GaussianProcess {

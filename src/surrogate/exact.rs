@@ -21,7 +21,8 @@ const VARIANCE_FLOOR: f64 = 1e-15;
 pub(super) struct Exact {
     pub prior: Arc<Prior>,
     pub x: Array2<f64>,
-    pub nuggets: Array1<f64>,
+    /// Absent where the results only sum up others, and their noise is correlated.
+    pub nuggets: Option<Array1<f64>>,
     pub factor: Cholesky,
     /// y − m(X).
     pub residuals: Array1<f64>,
@@ -123,7 +124,7 @@ impl Posterior for Exact {
         Ok(Arc::new(Self {
             prior: self.prior.clone(),
             x: in_rows(concatenate![Axis(0), self.x, x]),
-            nuggets: concatenate![Axis(0), self.nuggets, nuggets],
+            nuggets: self.nuggets.as_ref().map(|old| concatenate![Axis(0), *old, nuggets]),
             weights: factor.solve(residuals.view()),
             factor,
             residuals,
@@ -135,6 +136,7 @@ impl Posterior for Exact {
     }
 
     fn leave_one_out(&self) -> Result<Prediction> {
+        self.nuggets.as_ref().ok_or(Error::Unsupported("leave-one-out predictions"))?;
         let precision = self.factor.inverse().diag().to_owned();
         let mean = self.prior.mean(self.x.view())? + &self.residuals - &self.weights / &precision;
         Ok(Prediction { mean, variance: self.prior.amplitude / precision })

@@ -171,7 +171,7 @@ impl GaussianProcess {
     }
 
     /// The process with its hyperparameters fitted to `data`, and the report of that fit.
-    pub(super) fn fitted(&self, data: &Data, fitting: Fitting) -> Result<(Prior, Evaluation, Fit)> {
+    fn fitted(&self, data: &Data, fitting: Fitting) -> Result<(Prior, Evaluation, Fit)> {
         if data.len() > limits::EXACT_RESULTS {
             let reason = format!(
                 "takes at most {} results as an exact Gaussian process, not {}",
@@ -241,14 +241,9 @@ impl Surrogate for GaussianProcess {
     fn refit(&self, data: &Data, fitting: Fitting) -> Result<Model> {
         let (prior, evaluation, fit) = self.fitted(data, fitting)?;
         let Evaluation { factor, nuggets, residuals, weights, .. } = evaluation;
-        let posterior = Exact {
-            prior: Arc::new(prior),
-            x: data.x().to_owned(),
-            nuggets,
-            factor,
-            residuals,
-            weights,
-        };
-        Ok(Model::new(data, posterior).with_fit(fit))
+        let (prior, x) = (Arc::new(prior), data.x().to_owned());
+        let posterior =
+            Exact { prior: prior.clone(), x, nuggets: Some(nuggets), factor, residuals, weights };
+        Ok(Model::new(data, posterior).with_fit(fit).with_prior(prior))
     }
 }

@@ -15,25 +15,32 @@
 //! # Ok::<(), bayesopt::Error>(())
 //! ```
 
+mod best_of;
 mod data;
 mod evidence;
 mod exact;
 mod fit;
 mod gaussian_process;
+mod importance;
 mod model;
 mod posterior;
 mod prior;
 mod sampling;
 mod scale;
+mod sparse;
+mod warped;
 
 use std::sync::Arc;
 
+pub use best_of::BestOf;
 pub use data::Data;
 pub use fit::{Effort, Fit, Fitting};
 pub use gaussian_process::GaussianProcess;
 pub use model::{Estimate, Model};
 pub use posterior::{Gradients, Posterior, Prediction};
 pub use scale::{Scale, Warp};
+pub use sparse::Sparse;
+pub use warped::Warped;
 
 use crate::error::type_label;
 use crate::{Result, Space};

@@ -4,6 +4,7 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip};
 use rand::RngExt;
 use rayon::prelude::*;
 
+use super::prior::Prior;
 use super::{Data, Fit, Gradients, Posterior, Prediction, Scale, sampling};
 use crate::error::require_finite;
 use crate::numeric::linalg::{block, stack};
@@ -26,19 +27,34 @@ pub struct Model {
     posterior: Arc<dyn Posterior>,
     data: Arc<Data>,
     fit: Arc<Fit>,
+    /// Present for a Gaussian process, which can then be made sparse.
+    prior: Option<Arc<Prior>>,
 }
 
 impl Model {
     /// The model whose `posterior` describes `data`, on the data's scale.
     pub fn new(data: &Data, posterior: impl Posterior + 'static) -> Self {
         let fit = Fit { model: posterior.name(), warp: data.warp(), ..Fit::default() };
-        Self { posterior: Arc::new(posterior), data: Arc::new(data.clone()), fit: Arc::new(fit) }
+        Self {
+            posterior: Arc::new(posterior),
+            data: Arc::new(data.clone()),
+            fit: Arc::new(fit),
+            prior: None,
+        }
     }
 
     /// Sets the report of the fit.
     #[must_use]
     pub fn with_fit(self, fit: Fit) -> Self {
         Self { fit: Arc::new(fit), ..self }
+    }
+
+    pub(super) fn with_prior(self, prior: Arc<Prior>) -> Self {
+        Self { prior: Some(prior), ..self }
+    }
+
+    pub(super) fn prior(&self) -> Option<&Arc<Prior>> {
+        self.prior.as_ref()
     }
 
     fn with_posterior(&self, posterior: Arc<dyn Posterior>) -> Self {

@@ -65,6 +65,7 @@ struct Path {
 
 pub(super) fn fourier_path(posterior: &Exact, random: &mut Random) -> Result<Arc<dyn Posterior>> {
     let prior = posterior.prior.clone();
+    let nuggets = posterior.nuggets.as_ref().ok_or(Error::Unsupported("sample paths"))?;
     let frequencies = prior.kernel.frequencies(prior.tuning(), FEATURES, random);
     let frequencies = frequencies
         .filter(|drawn| drawn.dim() == (FEATURES, posterior.x.ncols()))
@@ -78,8 +79,7 @@ pub(super) fn fourier_path(posterior: &Exact, random: &mut Random) -> Result<Arc
             (2.0 * variance / FEATURES as f64).sqrt() * gaussian(random)
         }),
     };
-    let noise =
-        posterior.nuggets.mapv(|nugget| (prior.amplitude * nugget).sqrt() * gaussian(random));
+    let noise = nuggets.mapv(|nugget| (prior.amplitude * nugget).sqrt() * gaussian(random));
     let weights = posterior
         .factor
         .solve((&posterior.residuals - waves.values(posterior.x.view()) - noise).view());
