@@ -32,5 +32,5 @@ pub use optimizer::{
     Ask, Measurement, Optimizer, OptimizerBuilder, Report, State, Status, Stop, StopReason, Trial,
 };
 pub use space::{Axis, Design, Domain, Parameter, Point, Space, SpaceBuilder, Value};
-pub use strategy::{Constraint, Goal, Objective};
+pub use strategy::{Constraint, Goal, Objective, Reach};
 pub use study::{SavedStudy, Study};

@@ -1,6 +1,7 @@
 use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate};
 
 use crate::numeric::linalg::in_rows;
+use crate::numeric::pareto;
 use crate::numeric::vector::largest;
 use crate::search::{Found, Region};
 use crate::surrogate::Model;
@@ -48,6 +49,10 @@ pub struct Beliefs {
     limits: Vec<Limit>,
     region: Region,
     leaders: Vec<Found>,
+    /// With several objectives, the coordinates and the means of the points on the front.
+    front: Vec<(Vec<f64>, Vec<f64>)>,
+    /// Each objective's reference in the user's units, where one is given.
+    references: Vec<Option<f64>>,
     pending: Array2<f64>,
 }
 
@@ -66,14 +71,23 @@ impl Beliefs {
             x.row(row).iter().zip(region.bounds()).map(held).collect::<Vec<_>>()
         };
         let ranked = largest(&first.data().y().to_vec(), x.nrows()).into_iter().map(moved);
+        let most = if objectives.len() == 1 { CONTENDERS } else { x.nrows() };
         let mut contenders: Vec<_> =
-            ranked.clone().filter(|x| region.contains(x)).take(CONTENDERS).collect();
+            ranked.clone().filter(|x| region.contains(x)).take(most).collect();
         if contenders.is_empty() {
-            contenders = ranked.take(CONTENDERS).map(|x| region.snap(&x)).collect();
+            contenders = ranked.take(most).map(|x| region.snap(&x)).collect();
         }
         let pending = Array2::zeros((0, dimension));
-        let mut beliefs =
-            Self { objectives, limits, region: region.clone(), leaders: Vec::new(), pending };
+        let (leaders, front, references) = (Vec::new(), Vec::new(), vec![None; objectives.len()]);
+        let mut beliefs = Self {
+            objectives,
+            limits,
+            region: region.clone(),
+            leaders,
+            front,
+            references,
+            pending,
+        };
         beliefs.admit(crate::numeric::linalg::stack(contenders, dimension).view())?;
         Ok(beliefs)
     }
@@ -82,12 +96,47 @@ impl Beliefs {
     fn admit(&mut self, x: ArrayView2<f64>) -> Result<()> {
         let (means, feasibility) = (self.objective().mean(x)?, self.ln_feasibility(x)?);
         let feasible = (0..x.nrows()).filter(|&row| feasibility[row] >= 0.5_f64.ln());
+        if self.objectives.len() > 1 {
+            self.extend_front(x.select(Axis(0), &feasible.clone().collect::<Vec<_>>()).view())?;
+        }
         self.leaders
             .extend(feasible.map(|row| Found { x: x.row(row).to_vec(), value: means[row] }));
         self.leaders.sort_by(|a, b| b.value.total_cmp(&a.value));
         self.leaders.dedup();
         self.leaders.truncate(LEADERS);
         Ok(())
+    }
+
+    fn extend_front(&mut self, x: ArrayView2<f64>) -> Result<()> {
+        let means =
+            self.objectives.iter().map(|model| model.mean(x)).collect::<Result<Vec<_>>>()?;
+        let member = |row| (x.row(row).to_vec(), means.iter().map(|means| means[row]).collect());
+        self.front.extend((0..x.nrows()).map(member));
+        self.front =
+            pareto::front(&self.front()).into_iter().map(|kept| self.front[kept].clone()).collect();
+        Ok(())
+    }
+
+    pub(crate) fn with_references(self, references: Vec<Option<f64>>) -> Self {
+        Self { references, ..self }
+    }
+
+    /// With several objectives, their means on the models' scales at each probably feasible result
+    /// that no other dominates.
+    pub fn front(&self) -> Vec<Vec<f64>> {
+        self.front.iter().map(|(_, means)| means.clone()).collect()
+    }
+
+    /// The point on the models' scales from which hypervolume is measured: each objective's
+    /// reference, or else a value just short of the [`front`](Self::front).
+    pub fn reference_point(&self) -> Vec<f64> {
+        let inferred = pareto::reference_for(&self.front(), &vec![1.0; self.objectives.len()]);
+        (self.objectives.iter().zip(&self.references).zip(inferred))
+            .map(|((model, given), inferred)| {
+                given.map_or(inferred, |value| model.scale().to_model(value))
+            })
+            .map(|value| value.clamp(-1e9, 1e9))
+            .collect()
     }
 
     /// The model of the first objective, which is usually the only one.
@@ -123,8 +172,11 @@ impl Beliefs {
         )
     }
 
-    /// The incumbent and its runners-up, near which searches look closely.
+    /// The incumbent and its runners-up, or the front, near which searches look closely.
     pub fn anchors(&self) -> Vec<Vec<f64>> {
+        if !self.front.is_empty() {
+            return self.front.iter().map(|(x, _)| x.clone()).collect();
+        }
         self.leaders.iter().map(|leader| leader.x.clone()).collect()
     }
 
@@ -158,6 +210,10 @@ impl Beliefs {
         }
         let mut beliefs = self.supposing(x, f64::INFINITY)?;
         beliefs.admit(x)?;
+        // Otherwise a batch that seeks feasibility would seek it in one place.
+        for Limit { model, .. } in &mut beliefs.limits {
+            *model = model.suppose(x, model.mean(x)?.view())?;
+        }
         Ok(beliefs)
     }
 

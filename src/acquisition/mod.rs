@@ -5,7 +5,10 @@
 
 mod beliefs;
 mod formulas;
+mod hypervolume;
 mod pointwise;
+mod products;
+mod scalarised;
 mod thompson;
 mod weights;
 
@@ -16,7 +19,9 @@ pub use formulas::{
     ExpectedImprovement, LargestVariance, PosteriorMean, ProbabilityOfImprovement,
     UpperConfidenceBound,
 };
+pub use hypervolume::HypervolumeImprovement;
 pub use pointwise::{Belief, Pointwise};
+pub use scalarised::Scalarised;
 pub use thompson::Thompson;
 pub use weights::Weighted;
 

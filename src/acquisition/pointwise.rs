@@ -103,27 +103,30 @@ impl Score for Limit {
     }
 }
 
+pub(super) fn deviation(variance: Dual) -> Dual {
+    variance.sqrt().max(LEAST_SD)
+}
+
 fn apply(
     model: &Model,
     formula: &dyn Fn(Dual, Dual) -> Dual,
     x: ArrayView2<f64>,
     gradients: Option<ArrayViewMut2<f64>>,
 ) -> Result<Array1<f64>> {
-    let sd = |variance: Dual| variance.sqrt().max(LEAST_SD);
     let Some(mut gradients) = gradients else {
         let at = model.predict(x)?;
         return Ok(at
             .mean
             .iter()
             .zip(at.variance)
-            .map(|(&mean, variance)| formula(mean.into(), sd(variance.into())).value)
+            .map(|(&mean, variance)| formula(mean.into(), deviation(variance.into())).value)
             .collect());
     };
     let (at, slopes) = model.predict_with_gradients(x)?;
     let mut values = Array1::zeros(x.nrows());
     for (row, mut gradient) in gradients.rows_mut().into_iter().enumerate() {
-        let by_mean = formula(Dual::variable(at.mean[row]), sd(at.variance[row].into()));
-        let by_variance = formula(at.mean[row].into(), sd(Dual::variable(at.variance[row])));
+        let by_mean = formula(Dual::variable(at.mean[row]), deviation(at.variance[row].into()));
+        let by_variance = formula(at.mean[row].into(), deviation(Dual::variable(at.variance[row])));
         gradient.zip_mut_with(&slopes.mean.row(row), |entry, slope| *entry = by_mean.slope * slope);
         gradient.scaled_add(by_variance.slope, &slopes.variance.row(row));
         values[row] = by_mean.value;

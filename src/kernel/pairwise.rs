@@ -45,16 +45,12 @@ impl Pairwise {
 
     /// The formula's view of a point, varying along one axis if given.
     fn argument(&self, space: &Space, point: ArrayView1<f64>, varied: Option<usize>) -> Vec<Dual> {
-        const STEP: f64 = 1e-6;
         let convert = |(index, (axis, &x)): (usize, (&Arc<crate::Axis>, &f64))| {
             let coordinate = Dual::seeded(x, varied == Some(index));
             if !self.in_user_units {
                 return coordinate;
             }
-            coordinate.chain(
-                axis.to_number(x),
-                (axis.to_number(x + STEP) - axis.to_number(x - STEP)) / (2.0 * STEP),
-            )
+            coordinate.chain(axis.to_number(x), axis.slope(x))
         };
         space.axes().iter().zip(point).enumerate().map(convert).collect()
     }

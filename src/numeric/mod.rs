@@ -6,6 +6,7 @@ mod differences;
 mod dual;
 pub(crate) mod linalg;
 pub(crate) mod normal;
+pub(crate) mod pareto;
 pub(crate) mod random;
 pub(crate) mod vector;
 

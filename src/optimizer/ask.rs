@@ -23,12 +23,13 @@ pub struct Ask {
     count: usize,
     time: Option<Duration>,
     context: Point,
+    current: Option<Point>,
 }
 
 impl Ask {
     /// An ask for `count` trials.
     pub fn count(count: usize) -> Self {
-        Self { count, time: None, context: Point::default() }
+        Self { count, time: None, context: Point::default(), current: None }
     }
 
     /// Returns the best valid points found in about this time. What it returns then depends on the
@@ -40,6 +41,12 @@ impl Ask {
     /// Holds the named parameters at the given values.
     pub fn context(self, context: impl Into<Point>) -> Self {
         Self { context: context.into(), ..self }
+    }
+
+    /// States where the machine is now, for `max_step` and `proximal`. Parameters that are left out
+    /// are where they were last asked for or told.
+    pub fn current(self, setting: impl Into<Point>) -> Self {
+        Self { current: Some(setting.into()), ..self }
     }
 }
 
@@ -66,7 +73,8 @@ impl Optimizer {
         }
         let deadline = ask.time.map_or_else(Deadline::default, Deadline::after);
         let first_id = self.next_id(ask.count)?;
-        let round = Round { deadline, ..self.round(&ask.context)? };
+        let position = self.position(ask.current.as_ref(), &ask.context)?;
+        let round = Round { deadline, position, ..self.round(&ask.context)? };
         let mut memory = self.memory.clone();
         memory.clear_notes();
         let picks =
@@ -86,6 +94,7 @@ impl Optimizer {
     }
 
     fn propose(&self, round: &Round, memory: &mut Memory, count: usize) -> Result<Vec<Candidate>> {
+        round.require_bounds_within_step()?;
         let mut batch = Batch::new(round, count);
         let start = self
             .strategy
@@ -106,6 +115,7 @@ impl Optimizer {
                 }
             }
         }
+        round.require_steps_for(&batch)?;
         Ok(batch.into_picks())
     }
 
@@ -115,6 +125,7 @@ impl Optimizer {
             setup: &self.setup,
             history: self.history(),
             region: self.region(context)?,
+            position: None,
             seed: self.seed,
             next_id: self.trials.len() as u64,
             deadline: Deadline::default(),

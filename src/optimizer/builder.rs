@@ -4,7 +4,7 @@ use super::{Optimizer, State};
 use crate::acquisition::Acquisition;
 use crate::kernel::Kernel;
 use crate::mean::Mean;
-use crate::strategy::{Auto, Constraint, Memory, Objective, Setup, Strategy};
+use crate::strategy::{Auto, Constraint, Memory, Objective, Reach, Setup, Strategy};
 use crate::surrogate::Surrogate;
 use crate::{Design, Error, Result, Space, limits};
 
@@ -92,6 +92,19 @@ impl OptimizerBuilder {
         self
     }
 
+    /// Limits the move along each parameter from the point last asked for or told, or from the
+    /// [`current`](crate::Ask::current) setting. A batch comes in the order in which to run it.
+    pub fn max_step(mut self, limit: impl Into<Reach>) -> Self {
+        self.setup.max_step = Some(limit.into());
+        self
+    }
+
+    /// Prefers short moves: the acquisition is weighted by exp(−½ Σ (move/width)²).
+    pub fn proximal(mut self, widths: impl Into<Reach>) -> Self {
+        self.setup.proximal = Some(widths.into());
+        self
+    }
+
     /// Makes the optimizer, or says why its parts cannot work together.
     pub fn build(self) -> Result<Optimizer> {
         let Self { setup, strategy, seed } = self;
@@ -114,6 +127,7 @@ impl OptimizerBuilder {
             strategy,
             seed: seed.unwrap_or(0),
             trials: Vec::new(),
+            last_told: None,
             memory: Memory::default(),
         })
     }

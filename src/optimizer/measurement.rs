@@ -67,11 +67,8 @@ impl Measurement {
         values.retain(|_, value| value.is_finite());
         sd.retain(|name, _| values.contains_key(name));
         let status = if failure.is_some() { Status::Failed } else { Status::Complete };
-        let used = match &self.point {
-            Some(numbers) if numbers.iter().count() < numbers.values().len() => numbers.clone(),
-            // Settings that are not mentioned were used as suggested.
-            named => named.iter().fold(trial.point.clone(), Point::overlaid),
-        };
+        // Settings that are not mentioned were used as suggested.
+        let used = self.point.iter().fold(trial.point.clone(), Point::updated);
         let (point, x) = setup.space().resolve(&used)?;
         Ok(Trial { status, point, values, sd, reason, x, ..trial.clone() })
     }

@@ -2,7 +2,9 @@
 
 mod ask;
 mod builder;
+mod front;
 mod measurement;
+mod position;
 mod read;
 mod state;
 mod stop;
@@ -49,6 +51,7 @@ pub struct Optimizer {
     seed: u64,
     /// A trial's id is its index.
     trials: Vec<Trial>,
+    last_told: Option<position::LastTold>,
     memory: Memory,
 }
 

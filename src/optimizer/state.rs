@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::position::LastTold;
 use super::{Optimizer, Status, Trial};
 use crate::strategy::Memory;
 use crate::{Error, Result, limits};
@@ -23,6 +24,8 @@ pub struct State {
     /// The settings under which `memory` was learnt.
     settings: String,
     trials: Vec<Trial>,
+    #[serde(default)]
+    last_told: Option<LastTold>,
     memory: Memory,
 }
 
@@ -70,6 +73,7 @@ impl Optimizer {
             seed: self.seed,
             settings: self.settings(),
             trials: self.trials.clone(),
+            last_told: self.last_told,
             memory: self.memory.clone(),
         }
     }
@@ -96,6 +100,7 @@ impl Optimizer {
             })?;
             self.trials.push(trial);
         }
+        self.last_told = state.last_told;
         if state.settings == self.settings() {
             self.memory = state.memory;
         }

@@ -12,7 +12,10 @@ impl Optimizer {
         let closed = result.into().close(trial, &self.setup)?;
         let is_retry = Trial { reason: trial.reason.clone(), ..closed.clone() } == *trial;
         match trial.status {
-            Status::Pending | Status::Cancelled => self.store(closed),
+            Status::Pending | Status::Cancelled => {
+                self.store(closed);
+                self.note_told(id);
+            }
             _ if is_retry => {}
             Status::Retracted => {
                 return Err(Error::trial(
@@ -37,6 +40,7 @@ impl Optimizer {
         let closed =
             result.into().close(&Trial::pending(id, &point.into(), self.space())?, &self.setup)?;
         self.trials.push(closed);
+        self.note_told(id);
         Ok(id)
     }
 
@@ -47,6 +51,7 @@ impl Optimizer {
             Status::Pending | Status::Cancelled => {
                 let open = Trial::pending(id, &trial.point, self.space())?;
                 self.store(Trial { status: Status::Failed, reason: Some(reason.into()), ..open });
+                self.note_told(id);
             }
             Status::Failed => {}
             _ => return Err(Error::trial(id, "it already has a result; amend it to change that")),

@@ -107,6 +107,19 @@ impl Axis {
         }
     }
 
+    /// How fast the number changes with the coordinate.
+    pub(crate) fn slope(&self, coordinate: f64) -> f64 {
+        const STEP: f64 = 1e-6;
+        match self.numeric_levels {
+            Some(_) => {
+                (self.to_number(coordinate + STEP) - self.to_number(coordinate - STEP))
+                    / (2.0 * STEP)
+            }
+            None if self.log => self.position(coordinate) * self.width(),
+            None => self.width(),
+        }
+    }
+
     /// The coordinate of a number, which may lie outside the bounds.
     pub fn to_coordinate(&self, number: f64) -> Result<f64> {
         if !number.is_finite() || (self.log && number <= 0.0) {

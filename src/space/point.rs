@@ -43,6 +43,11 @@ impl Point {
         other.iter().fold(self, |point, (name, value)| point.with(name, value.clone()))
     }
 
+    /// The same, or `other` itself if that is plain numbers.
+    pub(crate) fn updated(self, other: &Self) -> Self {
+        if other.names.len() < other.values.len() { other.clone() } else { self.overlaid(other) }
+    }
+
     /// The value of a parameter of any type.
     pub fn get(&self, name: &str) -> Result<&Value> {
         let found = self.iter().find(|(known, _)| *known == name);

@@ -79,9 +79,18 @@ impl<'a> Batch<'a> {
         &mut self.random
     }
 
-    /// Where the next point may lie. Narrow it for a local search.
+    /// Where the next point may lie, which under `max_step` follows each pick. Narrow it for a local search.
     pub fn region(&self) -> Region {
-        self.round.region.clone()
+        self.round.within_step(self.last())
+    }
+
+    fn last(&self) -> Option<&[f64]> {
+        self.picks.last().map(|pick| pick.x.as_slice())
+    }
+
+    /// The log of the proximal weight on the next point, if there is one.
+    pub fn nearness(&self) -> Option<impl Score + use<>> {
+        self.round.nearness(self.last())
     }
 
     /// The pending trials, then the points picked so far.
@@ -140,7 +149,8 @@ impl<'a> Batch<'a> {
             beliefs.expecting(new)?
         };
         outlook.accounted = awaited.nrows();
-        Weighted::new(&*outlook.acquisition, &outlook.beliefs, &mut self.random)
+        let score = Weighted::new(&*outlook.acquisition, &outlook.beliefs, &mut self.random)?;
+        Ok(self.nearness().into_iter().fold(score, Weighted::times))
     }
 
     /// The best open point of `score` in `region`, apart from the awaited ones if it can be.

@@ -7,6 +7,8 @@ mod memory;
 mod models;
 mod outcome;
 mod penalty;
+mod position;
+mod reach;
 mod recommend;
 mod round;
 mod setup;
@@ -19,10 +21,12 @@ pub use batch::{Batch, Candidate, Outlook};
 pub use history::History;
 pub use memory::Memory;
 pub use outcome::{Constraint, Goal, Objective};
+pub use reach::Reach;
 pub use round::Round;
 pub use setup::{Setup, Start};
 pub use standard::Standard;
 
+pub(crate) use position::Position;
 pub(crate) use recommend::{best_mean_anywhere, best_result};
 
 use crate::Result;

@@ -35,12 +35,15 @@ pub struct Objective {
     /// The deviation of its noise in the user's units, if that is known. Otherwise it is learnt.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub noise: Option<f64>,
+    /// Among several objectives, the worst value that is of any interest. Otherwise it is inferred.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reference: Option<f64>,
 }
 
 impl Objective {
     /// An outcome to make small.
     pub fn minimize(name: &str) -> Self {
-        Self { name: name.into(), goal: Goal::Minimize, noise: None }
+        Self { name: name.into(), goal: Goal::Minimize, noise: None, reference: None }
     }
 
     /// An outcome to make large.
@@ -52,6 +55,21 @@ impl Objective {
     #[must_use]
     pub fn noise(self, deviation: f64) -> Self {
         Self { noise: Some(deviation), ..self }
+    }
+
+    /// States the worst value that is of any interest, from which hypervolume is measured.
+    #[must_use]
+    pub fn reference(self, value: f64) -> Self {
+        Self { reference: Some(value), ..self }
+    }
+
+    pub(super) fn validate(&self, objectives: usize) -> Result<()> {
+        let fault = match self.reference {
+            Some(value) if !value.is_finite() => "its `reference` must be finite",
+            Some(_) if objectives == 1 => "a `reference` needs several objectives",
+            _ => return Ok(()),
+        };
+        Err(Error::outcome(&self.name, fault))
     }
 }
 

@@ -2,7 +2,7 @@ use ndarray::{Array1, Axis};
 
 use super::memory::Remembered;
 use super::penalty::fail_penalties;
-use super::{Goal, History, Memory, Setup};
+use super::{Goal, History, Memory, Position, Setup};
 use crate::acquisition::{Beliefs, Limit};
 use crate::kernel::Stationary;
 use crate::numeric::random::stream;
@@ -22,6 +22,7 @@ pub struct Round<'a> {
     pub(crate) setup: &'a Setup,
     pub(crate) history: History,
     pub(crate) region: Region,
+    pub(crate) position: Option<Position>,
     pub(crate) seed: u64,
     pub(crate) next_id: u64,
     pub(crate) deadline: Deadline,
@@ -149,7 +150,10 @@ impl Round<'_> {
             .filter(|&row| self.history.failed[row])
             .take(RECENT_FAILURES);
         let failures = self.history.x.select(Axis(0), &failures.collect::<Vec<_>>());
-        Beliefs::new(objectives, limits, &self.region)?.without_hope_at(failures.view())
+        let references = self.setup.objectives.iter().map(|each| each.reference).collect();
+        Beliefs::new(objectives, limits, &self.region)?
+            .with_references(references)
+            .without_hope_at(failures.view())
     }
 
     /// A limit for each constraint that has been measured and, once a trial has failed, for success.

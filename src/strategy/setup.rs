@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
 use super::models::INDUCING_POINTS;
-use super::{Constraint, Objective};
-use crate::acquisition::{Acquisition, ExpectedImprovement};
+use super::{Constraint, Objective, Reach};
+use crate::acquisition::{Acquisition, ExpectedImprovement, HypervolumeImprovement, Scalarised};
 use crate::kernel::Kernel;
 use crate::mean::Mean;
 use crate::surrogate::{GaussianProcess, Sparse, Surrogate};
@@ -30,6 +30,8 @@ pub struct Setup {
     pub(crate) design: Option<Design>,
     pub(crate) design_size: Option<usize>,
     pub(crate) replicates: bool,
+    pub(crate) max_step: Option<Reach>,
+    pub(crate) proximal: Option<Reach>,
 }
 
 impl Setup {
@@ -45,6 +47,8 @@ impl Setup {
             design: None,
             design_size: None,
             replicates: false,
+            max_step: None,
+            proximal: None,
         }
     }
 
@@ -87,9 +91,14 @@ impl Setup {
         self.acquisition.clone().unwrap_or_else(|| Arc::new(default))
     }
 
-    /// The user's acquisition, or else expected improvement.
+    /// The user's acquisition, or else expected improvement: of the objective, of the hypervolume
+    /// of two to four, or of a scalarisation of more.
     pub fn acquisition(&self) -> Arc<dyn Acquisition> {
-        self.acquisition_or(ExpectedImprovement::default())
+        match self.objectives.len() {
+            ..=1 => self.acquisition_or(ExpectedImprovement::default()),
+            2..=4 => self.acquisition_or(HypervolumeImprovement),
+            _ => self.acquisition_or(Scalarised),
+        }
     }
 
     /// Refuses an [`acquisition`](Self::acquisition) that does not suit the objectives.
@@ -126,6 +135,9 @@ impl Setup {
                 "a surrogate brings its own kernel and mean: set them on it, not beside it",
             ));
         }
+        self.max_step.iter().try_for_each(|limit| limit.validate_as_limit(&self.space))?;
+        self.proximal.iter().try_for_each(|widths| widths.validate("proximal", &self.space))?;
+        self.objectives.iter().try_for_each(|each| each.validate(self.objectives.len()))?;
         self.constraints.iter().try_for_each(Constraint::validate)?;
         self.validate_outcomes(
             self.objectives.iter().map(|each| (each.name.as_str(), each.noise)),

@@ -3,8 +3,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::acquisition::{
-    Acquisition, ExpectedImprovement, LargestVariance, ProbabilityOfImprovement, Thompson,
-    UpperConfidenceBound,
+    Acquisition, ExpectedImprovement, HypervolumeImprovement, LargestVariance,
+    ProbabilityOfImprovement, Scalarised, Thompson, UpperConfidenceBound,
 };
 
 /// A built-in acquisition.
@@ -25,6 +25,12 @@ pub enum AcquisitionChoice {
     Thompson {},
     /// [`LargestVariance`].
     Variance {},
+    /// [`HypervolumeImprovement`].
+    #[serde(alias = "hypervolume_improvement")]
+    Ehvi {},
+    /// [`Scalarised`].
+    #[serde(alias = "scalarized")]
+    Scalarised {},
 }
 
 impl AcquisitionChoice {
@@ -35,6 +41,8 @@ impl AcquisitionChoice {
             Self::Ucb(acquisition) => Arc::new(acquisition),
             Self::Thompson {} => Arc::new(Thompson),
             Self::Variance {} => Arc::new(LargestVariance),
+            Self::Ehvi {} => Arc::new(HypervolumeImprovement),
+            Self::Scalarised {} => Arc::new(Scalarised),
         }
     }
 }

@@ -16,7 +16,9 @@ pub use model::{MeanChoice, ProcessSettings, SurrogateChoice};
 pub use strategy::{DesignChoice, StrategyChoice};
 
 use crate::optimizer::{read_file, write_file};
-use crate::{Constraint, Objective, Optimizer, OptimizerBuilder, Parameter, Result, Space, State};
+use crate::{
+    Constraint, Objective, Optimizer, OptimizerBuilder, Parameter, Reach, Result, Space, State,
+};
 
 /// The description of an [`Optimizer`] made of built-in parts. A part is written as
 /// `{"kind": "name", …}`, or as just its name. An unknown field is an error.
@@ -48,6 +50,12 @@ pub struct Study {
     /// Whether a point may be suggested again.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub replicates: bool,
+    /// The hard limit on each move.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_step: Option<Reach>,
+    /// The widths of the preference for short moves.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proximal: Option<Reach>,
     /// The strategy.
     #[serde(
         default,
@@ -99,6 +107,8 @@ impl Study {
             Optimizer::builder(self.space()?).seed(self.seed).replicates(self.replicates);
         builder = self.objectives.iter().cloned().fold(builder, OptimizerBuilder::objective);
         builder = self.constraints.iter().cloned().fold(builder, OptimizerBuilder::constraint);
+        builder = self.max_step.iter().cloned().fold(builder, OptimizerBuilder::max_step);
+        builder = self.proximal.iter().cloned().fold(builder, OptimizerBuilder::proximal);
         if let Some(strategy) = &self.strategy {
             builder = builder.strategy(strategy.build());
         }

@@ -14,6 +14,8 @@ pub enum Request {
     Ask {
         count: Option<usize>,
         context: Option<Point>,
+        /// Where the machine is now.
+        current: Option<Point>,
         /// A deadline.
         seconds: Option<f64>,
     },
@@ -32,6 +34,10 @@ pub enum Request {
     Pending {},
     History {},
     Best {},
+    Pareto {
+        /// Where to measure the hypervolume from, by objective.
+        reference: Option<BTreeMap<String, f64>>,
+    },
     Recommend {
         context: Option<Point>,
         /// Whether to choose among the results only.

@@ -1,5 +1,6 @@
 //! The study that a pipe is working on, and the answer to each request.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use bayesopt::{Ask, Error, Optimizer, Point, Result, SavedStudy, Study, Trial};
@@ -29,8 +30,8 @@ impl Session {
         };
         match request {
             Request::New { .. } | Request::Resume { .. } => Ok(done(())),
-            Request::Ask { count, context, seconds } => {
-                ask(optimizer, count.unwrap_or(1), context, seconds)
+            Request::Ask { count, context, current, seconds } => {
+                ask(optimizer, count.unwrap_or(1), context, current, seconds)
             }
             Request::Tell(told) => tell(optimizer, &told),
             Request::Amend(told) => optimizer
@@ -48,6 +49,7 @@ impl Session {
             Request::Best {} => {
                 Ok(optimizer.best().map_or(json!({"params": null, "values": null}), result))
             }
+            Request::Pareto { reference } => pareto(optimizer, reference),
             Request::Recommend { context: Some(_), tried: true } => {
                 Err(invalid("`recommend` takes `context` or `tried`, not both"))
             }
@@ -82,6 +84,7 @@ fn ask(
     optimizer: &mut Optimizer,
     count: usize,
     context: Option<Point>,
+    current: Option<Point>,
     seconds: Option<f64>,
 ) -> Result<Value> {
     let time = seconds
@@ -90,6 +93,7 @@ fn ask(
         .map_err(|error| invalid(&format!("`seconds`: {error}")))?;
     let ask =
         time.into_iter().fold(Ask::count(count).context(context.unwrap_or_default()), Ask::within);
+    let ask = current.into_iter().fold(ask, Ask::current);
     let trials = match optimizer.ask_with(&ask) {
         Err(Error::Stuck(reason)) => return Ok(json!({"trials": [], "reason": reason})),
         trials => trials?,
@@ -107,6 +111,26 @@ fn tell(optimizer: &mut Optimizer, told: &Told) -> Result<Value> {
         (None, Some(point)) => Ok(json!({"id": optimizer.add(point, told.measurement())?})),
         (None, None) => Err(invalid("`tell` needs an `id` or `params`")),
     }
+}
+
+fn pareto(optimizer: &Optimizer, given: Option<BTreeMap<String, f64>>) -> Result<Value> {
+    let names = || optimizer.setup().objectives().iter().map(|objective| &objective.name);
+    let reference = match given {
+        Some(given)
+            if given.len() == names().len() && names().all(|name| given.contains_key(name)) =>
+        {
+            Some(names().map(|name| given[name]).collect())
+        }
+        Some(_) => return Err(invalid("`reference` must name each objective, and nothing else")),
+        None => optimizer.reference_point(),
+    };
+    // The front is still worth having where its volume would take too long.
+    let volume = reference.as_ref().map_or(Some(0.0), |from| optimizer.hypervolume_from(from).ok());
+    Ok(json!({
+        "front": optimizer.pareto().into_iter().map(result).collect::<Vec<_>>(),
+        "reference": reference.map(|values| names().zip(values).collect::<BTreeMap<_, _>>()),
+        "hypervolume": volume,
+    }))
 }
 
 fn predict(optimizer: &Optimizer, points: &[Point]) -> Result<Value> {
