@@ -4,6 +4,7 @@
 //! formula, given to [`Pointwise::new`].
 
 mod beliefs;
+mod entropy;
 mod formulas;
 mod hypervolume;
 mod pointwise;
@@ -15,6 +16,7 @@ mod weights;
 use std::sync::Arc;
 
 pub use beliefs::{Beliefs, Limit};
+pub use entropy::{MaxValueEntropy, PredictiveEntropy};
 pub use formulas::{
     ExpectedImprovement, LargestVariance, PosteriorMean, ProbabilityOfImprovement,
     UpperConfidenceBound,

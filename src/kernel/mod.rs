@@ -4,6 +4,7 @@
 //! combine through [`KernelExt`].
 
 mod compose;
+mod correlated;
 mod families;
 mod hyperparameter;
 mod linear;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis};
 
 pub use compose::{KernelExt, Product, Restricted, Sum};
+pub use correlated::Correlated;
 pub use hyperparameter::Hyperparameter;
 pub use linear::Linear;
 pub use metric::Metric;

@@ -11,6 +11,7 @@ mod position;
 mod reach;
 mod recommend;
 mod round;
+mod safe;
 mod setup;
 mod standard;
 
@@ -23,6 +24,7 @@ pub use memory::Memory;
 pub use outcome::{Constraint, Goal, Objective};
 pub use reach::Reach;
 pub use round::Round;
+pub use safe::Safe;
 pub use setup::{Setup, Start};
 pub use standard::Standard;
 

@@ -3,8 +3,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::acquisition::{
-    Acquisition, ExpectedImprovement, HypervolumeImprovement, LargestVariance,
-    ProbabilityOfImprovement, Scalarised, Thompson, UpperConfidenceBound,
+    Acquisition, ExpectedImprovement, HypervolumeImprovement, LargestVariance, MaxValueEntropy,
+    PredictiveEntropy, ProbabilityOfImprovement, Scalarised, Thompson, UpperConfidenceBound,
 };
 
 /// A built-in acquisition.
@@ -25,6 +25,12 @@ pub enum AcquisitionChoice {
     Thompson {},
     /// [`LargestVariance`].
     Variance {},
+    /// [`MaxValueEntropy`].
+    #[serde(alias = "max_value_entropy")]
+    Mes(MaxValueEntropy),
+    /// [`PredictiveEntropy`].
+    #[serde(alias = "predictive_entropy")]
+    Pes(PredictiveEntropy),
     /// [`HypervolumeImprovement`].
     #[serde(alias = "hypervolume_improvement")]
     Ehvi {},
@@ -39,6 +45,8 @@ impl AcquisitionChoice {
             Self::Ei(acquisition) => Arc::new(acquisition),
             Self::Pi(acquisition) => Arc::new(acquisition),
             Self::Ucb(acquisition) => Arc::new(acquisition),
+            Self::Mes(acquisition) => Arc::new(acquisition),
+            Self::Pes(acquisition) => Arc::new(acquisition),
             Self::Thompson {} => Arc::new(Thompson),
             Self::Variance {} => Arc::new(LargestVariance),
             Self::Ehvi {} => Arc::new(HypervolumeImprovement),

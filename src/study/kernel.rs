@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::choice;
+use super::{CorrelatedSettings, choice};
 use crate::kernel::{Kernel, KernelExt, Linear, Metric, Pairwise, Stationary};
 use crate::{Error, Result};
 
@@ -44,6 +44,8 @@ pub enum KernelChoice {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         on: Option<Vec<String>>,
     },
+    /// [`Correlated`](crate::kernel::Correlated).
+    Correlated(CorrelatedSettings),
     /// A sum of kernels.
     Sum {
         /// Its terms.
@@ -88,6 +90,7 @@ impl KernelChoice {
             Self::Categorical { on } => restricted(Stationary::categorical(), on),
             Self::Periodic { period, on } => restricted(Pairwise::periodic(*period), on),
             Self::Linear { on } => restricted(Linear, on),
+            Self::Correlated(settings) => restricted(settings.build()?, &settings.on),
             Self::Sum { of } => combined(of, |a, b| Arc::new(a.plus(b)))?,
             Self::Product { of } => combined(of, |a, b| Arc::new(a.times(b)))?,
         })

@@ -2,6 +2,7 @@
 
 mod acquisition;
 mod choice;
+mod correlated;
 mod kernel;
 mod model;
 mod strategy;
@@ -11,6 +12,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 pub use acquisition::AcquisitionChoice;
+pub use correlated::CorrelatedSettings;
 pub use kernel::{KernelChoice, KernelSettings};
 pub use model::{MeanChoice, ProcessSettings, SurrogateChoice};
 pub use strategy::{DesignChoice, StrategyChoice};

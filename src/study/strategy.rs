@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::strategy::{Auto, Standard, Strategy};
+use crate::strategy::{Auto, Safe, Standard, Strategy};
 use crate::{Design, OptimizerBuilder};
 
 /// A built-in strategy, with its settings.
@@ -14,12 +14,15 @@ pub enum StrategyChoice {
     Auto(Auto),
     /// [`Standard`].
     Standard(Standard),
+    /// [`Safe`].
+    Safe(Safe),
 }
 
 impl StrategyChoice {
     pub(super) fn build(&self) -> Arc<dyn Strategy> {
         match self.clone() {
             Self::Auto(strategy) => Arc::new(strategy),
+            Self::Safe(strategy) => Arc::new(strategy),
             Self::Standard(strategy) => Arc::new(strategy),
         }
     }

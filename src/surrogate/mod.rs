@@ -15,6 +15,7 @@
 //! # Ok::<(), bayesopt::Error>(())
 //! ```
 
+mod archive;
 mod best_of;
 mod data;
 mod evidence;

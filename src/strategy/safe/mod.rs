@@ -1,0 +1,170 @@
+//! Tuning that never knowingly breaks a constraint.
+
+mod margin;
+mod moves;
+mod set;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Batch, Memory, Outlook, Round, Setup, Start, Strategy};
+use crate::acquisition::Beliefs;
+use crate::numeric::vector::largest;
+use crate::{Error, Result};
+use moves::Moves;
+use set::SafeSet;
+
+/// The models see this many of the latest results, and as many of those nearest to the best.
+/// Leaving results out only widens the bounds.
+const MODELLED: usize = 100;
+
+/// Tries only points at which every constraint's pessimistic bound holds: SafeOpt in up to three
+/// parameters, and SafeLineBO in more.
+///
+/// It starts from a result that meets every constraint, and fails with [`Error::Stuck`] rather than
+/// guess. A failed trial counts as unsafe. The bounds assume that a constrained outcome is no rougher
+/// than a Matérn 5/2 process of the given [`length`](Self::length) and [`variation`](Self::variation).
+/// The results can widen them but never narrow them, and the user's kernel and mean serve only to
+/// model the objectives.
+///
+/// ```
+/// use bayesopt::strategy::Safe;
+/// use bayesopt::{Constraint, Optimizer, Space};
+///
+/// let mut optimizer = Optimizer::maximize(Space::from_bounds([0.0..=1.0])?)
+///     .constraint(Constraint::at_least("value", 0.3))
+///     .strategy(Safe::default())
+///     .build()?;
+/// optimizer.add([0.4], 0.45)?;
+/// assert!((optimizer.ask()?.real("x0")? - 0.4).abs() < 0.03);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Safe {
+    beta: f64,
+    length: f64,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    variation: BTreeMap<String, f64>,
+}
+
+impl Default for Safe {
+    fn default() -> Self {
+        Self { beta: 3.0, length: 0.2, variation: BTreeMap::new() }
+    }
+}
+
+impl Safe {
+    /// Sets by how many deviations a constraint must be expected to hold. The default is 3.
+    #[must_use]
+    pub fn beta(self, beta: f64) -> Self {
+        Self { beta, ..self }
+    }
+
+    /// Sets the share of each range over which the constrained outcomes change appreciably. The
+    /// default is 0.2. Steps are in proportion to it, so less is safer and slower.
+    #[must_use]
+    pub fn length(self, length: f64) -> Self {
+        Self { length, ..self }
+    }
+
+    /// Sets by how much a constrained outcome typically changes over that length, in the user's
+    /// units. The default is twice the first safe result's distance from the limit.
+    #[must_use]
+    pub fn variation(mut self, outcome: &str, variation: f64) -> Self {
+        self.variation.insert(outcome.into(), variation);
+        self
+    }
+
+    /// What is known to be safe, and what is believed of the objectives.
+    fn survey(&self, round: &Round, memory: &mut Memory) -> Result<(SafeSet, Beliefs)> {
+        let (setup, rows) = (round.setup(), modelled_rows(round)?);
+        let (set, surrogate) = (SafeSet::new(self, round, &rows, memory)?, self.surrogate(setup));
+        let models = setup.objectives().iter().map(|objective| {
+            round.fit(
+                &objective.name,
+                &*surrogate,
+                &round.data_in(&objective.name, rows.clone())?,
+                memory,
+            )
+        });
+        Ok((set, round.beliefs_from(models.collect::<Result<_>>()?, Vec::new())?))
+    }
+}
+
+fn modelled_rows(round: &Round) -> Result<Vec<usize>> {
+    let (history, setup) = (round.history(), round.setup());
+    let (count, goal) = (history.ids.len(), setup.objectives()[0].goal);
+    let merit = |row: usize| goal.merit(history.values[[row, 0]]);
+    let safe = (0..count).filter(|&row| history.is_feasible(row, setup));
+    let best = safe.max_by(|&a, &b| merit(a).total_cmp(&merit(b))).ok_or_else(|| {
+        Error::Stuck(
+            "`safe` starts from a result that meets every constraint: tell one first".into(),
+        )
+    })?;
+    let centre = round.region().snap(&history.x.row(best).to_vec());
+    let closeness = |x| -setup.space().squared_distance(x, centre.as_slice().into());
+    let nearest =
+        largest(&history.x.rows().into_iter().map(closeness).collect::<Vec<_>>(), MODELLED);
+    let rows: BTreeSet<usize> =
+        (count.saturating_sub(MODELLED)..count).chain(nearest).chain([best]).collect();
+    Ok(rows.into_iter().collect())
+}
+
+impl Strategy for Safe {
+    fn check(&self, setup: &Setup) -> Result<()> {
+        let refusal = |reason: String| Err(Error::component(self.name(), reason));
+        if setup.constraints().is_empty() {
+            return refusal("needs a constraint on an outcome, to say what is safe".into());
+        }
+        let variations = self.variation.values().map(|&value| ("variation", value));
+        for (setting, value) in
+            [("beta", self.beta), ("length", self.length)].into_iter().chain(variations)
+        {
+            if !(value.is_normal() && value > 0.0) {
+                return refusal(format!(
+                    "needs a `{setting}` that is finite and above 0, not {value}"
+                ));
+            }
+        }
+        match self
+            .variation
+            .keys()
+            .find(|name| setup.constraints().iter().all(|each| each.name != **name))
+        {
+            Some(name) => Err(Error::outcome(name, "it has a `variation` but no constraint")),
+            None => setup.check_acquisition(),
+        }
+    }
+
+    fn start(&self, _: &Setup) -> Option<Start> {
+        None
+    }
+
+    fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
+        let (set, beliefs) = self.survey(round, memory)?;
+        let setup = round.setup();
+        let always_by_acquisition = setup.acquisition.is_some() || setup.objectives().len() > 1;
+        let outlook = Outlook::new(beliefs.clone(), setup.acquisition());
+        // The first moves are short, so that an outcome that is steeper than assumed shows itself.
+        let stride = self.length * round.history().ids.len() as f64 / 40.0;
+        let mut moves = Moves {
+            set: &set,
+            objective: beliefs.objective(),
+            outlook,
+            always_by_acquisition,
+            stride,
+        };
+        while batch.remaining() > 0 {
+            let next = moves.next(batch)?;
+            batch.push(next)?;
+        }
+        Ok(())
+    }
+
+    fn recommend(&self, round: &Round, memory: &mut Memory) -> Result<Vec<f64>> {
+        let (set, beliefs) = self.survey(round, memory)?;
+        Ok(set.footholds(round.region(), beliefs.objective())?.swap_remove(0))
+    }
+}
