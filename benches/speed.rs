@@ -29,7 +29,8 @@ fn cube(dimension: usize) -> Space {
 
 fn models(criterion: &mut Criterion) {
     for (count, dimension) in SIZES {
-        let (space, x, kernel) = (cube(dimension), points(count, dimension), Stationary::matern52());
+        let (space, x, kernel) =
+            (cube(dimension), points(count, dimension), Stationary::matern52());
         let y: Array1<f64> = x.rows().into_iter().map(|row| function(&row.to_vec())).collect();
         let data = Data::new(&space, x.view(), y.view()).unwrap();
         let tuning = Tuning { space: &space, values: &vec![0.5; dimension] };

@@ -15,14 +15,18 @@ pub mod acquisition;
 mod error;
 pub mod kernel;
 pub mod limits;
+#[cfg(doctest)]
+mod manual;
 pub mod mean;
 mod numeric;
 mod optimizer;
 pub mod search;
+mod solver;
 mod space;
 pub mod strategy;
 pub mod study;
 pub mod surrogate;
+pub mod testing;
 
 pub use {ndarray, rand};
 

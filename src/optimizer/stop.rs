@@ -115,13 +115,15 @@ impl Optimizer {
             if let Some(reason) = self.should_stop(stop)? {
                 return Ok(reason);
             }
-            let unfinished = self.pending().next().cloned();
-            let trial = match unfinished.map_or_else(|| self.ask(), Ok) {
-                Err(Error::Exhausted) => return Ok(StopReason::Exhausted),
-                trial => trial?,
-            };
+            let Some(trial) = self.next_to_evaluate()? else { return Ok(StopReason::Exhausted) };
             self.tell(trial.id, function(&trial)?)?;
         }
+    }
+
+    /// The oldest pending trial or else a new one, unless every point has been tried.
+    pub(crate) fn next_to_evaluate(&mut self) -> Result<Option<Trial>> {
+        let unfinished = self.pending().next().cloned();
+        unfinished.map_or_else(|| Ok(self.ask_batch(1)?.pop()), |trial| Ok(Some(trial)))
     }
 
     /// The largest expected improvement anywhere, in the user's units.

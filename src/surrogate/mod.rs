@@ -43,6 +43,8 @@ pub use scale::{Scale, Warp};
 pub use sparse::Sparse;
 pub use warped::Warped;
 
+pub(crate) use prior::checked_covariance;
+
 use crate::error::type_label;
 use crate::{Result, Space};
 

@@ -102,7 +102,7 @@ impl Prior {
     }
 }
 
-pub(super) fn checked_covariance(
+pub(crate) fn checked_covariance(
     kernel: &dyn Kernel,
     tuning: Tuning,
     a: ArrayView2<f64>,

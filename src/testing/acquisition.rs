@@ -48,6 +48,10 @@ pub fn check_acquisition(
 
     let mut gradients = Array2::zeros(x.dim());
     let beside_gradients = score.evaluate(x.view(), Some(gradients.view_mut()))?;
-    suspect.require_equal(&values, &beside_gradients, "changes its scores when asked for gradients")?;
+    suspect.require_equal(
+        &values,
+        &beside_gradients,
+        "changes its scores when asked for gradients",
+    )?;
     suspect.require_gradient(space, x.view(), &gradients, "gradient", score_of)
 }

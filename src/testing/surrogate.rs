@@ -69,7 +69,8 @@ impl<'a> Check<'a> {
             predicted.mean.iter().chain(&predicted.variance),
             "changes its predictions when asked for gradients",
         )?;
-        suspect.require_gradient(space, x, &slopes.mean, "gradient of the mean", |x| model.mean(x))?;
+        suspect
+            .require_gradient(space, x, &slopes.mean, "gradient of the mean", |x| model.mean(x))?;
         suspect.require_gradient(space, x, &slopes.variance, "gradient of the variance", |x| {
             Ok(model.predict(x)?.variance)
         })

@@ -1,0 +1,13 @@
+//! Has the Rust code in the README and the manual compiled and run as doc tests.
+
+macro_rules! pages {
+    ($($name:ident: $path:literal,)*) => {$(
+        #[doc = include_str!(concat!("../", $path))]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    custom_parts: "docs/custom-parts.md",
+    saving: "docs/saving.md",
+}
