@@ -62,6 +62,9 @@ pub enum Error {
     /// A saved state is damaged, or is from a newer release.
     #[error("the saved state cannot be used: {0}")]
     State(String),
+    /// A CSV file is malformed or ambiguous. The message names the file and the place in it.
+    #[error("{0}")]
+    Table(String),
     /// A file could not be read or written.
     #[error("{}: {source}", path.display())]
     File {

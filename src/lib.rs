@@ -26,6 +26,8 @@ mod space;
 pub mod strategy;
 pub mod study;
 pub mod surrogate;
+#[cfg(feature = "csv")]
+pub mod table;
 pub mod testing;
 
 pub use {ndarray, rand};
@@ -35,6 +37,6 @@ pub use numeric::{Deadline, Dual, Random};
 pub use optimizer::{
     Ask, Measurement, Optimizer, OptimizerBuilder, Report, State, Status, Stop, StopReason, Trial,
 };
-pub use space::{Axis, Design, Domain, Parameter, Point, Space, SpaceBuilder, Value};
-pub use strategy::{Constraint, Goal, Objective, Reach};
+pub use space::{Axis, Design, Domain, Parameter, Point, Pool, Space, SpaceBuilder, Value};
+pub use strategy::{Constraint, Diversity, Goal, Objective, Picking, Reach};
 pub use study::{SavedStudy, Study};

@@ -7,6 +7,7 @@ mod beliefs;
 mod entropy;
 mod formulas;
 mod hypervolume;
+mod learning;
 mod pointwise;
 mod products;
 mod scalarised;
@@ -22,6 +23,7 @@ pub use formulas::{
     UpperConfidenceBound,
 };
 pub use hypervolume::HypervolumeImprovement;
+pub use learning::{DensityWeighted, VarianceReduction};
 pub use pointwise::{Belief, Pointwise};
 pub use scalarised::Scalarised;
 pub use thompson::Thompson;
@@ -64,6 +66,11 @@ pub trait Acquisition: Send + Sync {
         false
     }
 
+    /// A cheap stand-in by which a large pool is first cut to a shortlist, if its own score is costly.
+    fn screen(&self) -> Option<Arc<dyn Acquisition>> {
+        None
+    }
+
     /// Makes the score for one pick.
     fn prepare(&self, beliefs: &Beliefs, random: &mut Random) -> Result<Box<dyn Score>>;
 }
@@ -91,6 +98,10 @@ impl<A: Acquisition + ?Sized> Acquisition for Arc<A> {
 
     fn handles_pending(&self) -> bool {
         (**self).handles_pending()
+    }
+
+    fn screen(&self) -> Option<Arc<dyn Acquisition>> {
+        (**self).screen()
     }
 
     fn prepare(&self, beliefs: &Beliefs, random: &mut Random) -> Result<Box<dyn Score>> {

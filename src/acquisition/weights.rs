@@ -39,6 +39,15 @@ impl Weighted {
         })
     }
 
+    /// The same without the limits, for an acquisition that wraps another.
+    pub(super) fn plain(
+        acquisition: &dyn Acquisition,
+        beliefs: &Beliefs,
+        random: &mut Random,
+    ) -> Result<Self> {
+        Ok(Self { log_weights: Vec::new(), ..Self::new(acquisition, beliefs, random)? })
+    }
+
     /// Adds a weight, given as its logarithm.
     #[must_use]
     pub fn times(mut self, log_weight: impl Score + 'static) -> Self {

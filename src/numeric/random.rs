@@ -11,6 +11,13 @@ pub(crate) fn stream(seed: u64, number: u64) -> Random {
     Random::seed_from_u64(scrambled ^ number)
 }
 
+/// A digest with one more word folded in. It is the same on every platform and in every release.
+pub(crate) fn mix(digest: u64, word: u64) -> u64 {
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    let scramble = |bits: u64| (bits ^ bits >> 32).wrapping_mul(ODD);
+    scramble(scramble(digest.wrapping_add(ODD) ^ word))
+}
+
 pub(crate) fn gaussian(random: &mut Random) -> f64 {
     random.sample(rand_distr::StandardNormal)
 }

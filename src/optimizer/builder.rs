@@ -4,7 +4,7 @@ use super::{Optimizer, State};
 use crate::acquisition::Acquisition;
 use crate::kernel::Kernel;
 use crate::mean::Mean;
-use crate::strategy::{Auto, Constraint, Memory, Objective, Reach, Setup, Strategy};
+use crate::strategy::{Auto, Constraint, Diversity, Memory, Objective, Reach, Setup, Strategy};
 use crate::surrogate::Surrogate;
 use crate::{Design, Error, Result, Space, limits};
 
@@ -15,11 +15,17 @@ pub struct OptimizerBuilder {
     setup: Setup,
     strategy: Arc<dyn Strategy>,
     seed: Option<u64>,
+    pool_may_change: bool,
 }
 
 impl OptimizerBuilder {
     pub(super) fn new(space: Space) -> Self {
-        Self { setup: Setup::new(space), strategy: Arc::new(Auto::default()), seed: None }
+        Self {
+            setup: Setup::new(space),
+            strategy: Arc::new(Auto::default()),
+            seed: None,
+            pool_may_change: false,
+        }
     }
 
     /// Sets the seed, from which every random choice follows. The default is 0.
@@ -105,9 +111,21 @@ impl OptimizerBuilder {
         self
     }
 
+    /// Sets how the points of a batch are kept from being alike.
+    pub fn diversity(mut self, diversity: Diversity) -> Self {
+        self.setup.diversity = diversity;
+        self
+    }
+
+    /// Lets [`resume`](Self::resume) go on with a pool whose rows were changed, moved or removed.
+    /// Trials keep their settings, and are given the rows that now have them.
+    pub fn pool_may_change(self, allowed: bool) -> Self {
+        Self { pool_may_change: allowed, ..self }
+    }
+
     /// Makes the optimizer, or says why its parts cannot work together.
     pub fn build(self) -> Result<Optimizer> {
-        let Self { setup, strategy, seed } = self;
+        let Self { setup, strategy, seed, .. } = self;
         setup.validate()?;
         if setup.design_size.is_some_and(|size| size > limits::TRIALS) {
             return Err(Error::invalid(format!(
@@ -137,6 +155,9 @@ impl OptimizerBuilder {
     /// Under the same settings it suggests just what the original would have. Under others it keeps
     /// every trial and fits the models anew, or names the change that the trials cannot survive.
     pub fn resume(self, state: State) -> Result<Optimizer> {
+        if !self.pool_may_change {
+            state.require_same_pool(self.setup.space())?;
+        }
         let seed = self.seed.unwrap_or(state.seed);
         self.seed(seed).build()?.restore(state)
     }

@@ -70,7 +70,8 @@ impl Measurement {
         // Settings that are not mentioned were used as suggested.
         let used = self.point.iter().fold(trial.point.clone(), Point::updated);
         let (point, x) = setup.space().resolve(&used)?;
-        Ok(Trial { status, point, values, sd, reason, x, ..trial.clone() })
+        Ok(Trial { status, point, values, sd, reason, x, ..trial.clone() }
+            .located_in(setup.space()))
     }
 }
 

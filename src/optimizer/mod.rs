@@ -1,11 +1,13 @@
 //! The ask/tell loop: trials, their bookkeeping, and saved state.
 
 mod ask;
+mod assess;
 mod builder;
 mod front;
 mod measurement;
 mod position;
 mod read;
+mod rows;
 mod state;
 mod stop;
 mod tell;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::position::LastTold;
 use super::{Optimizer, Status, Trial};
+use crate::space::Fingerprint;
 use crate::strategy::Memory;
 use crate::{Error, Result, limits};
 
@@ -23,6 +24,8 @@ pub struct State {
     pub(super) seed: u64,
     /// The settings under which `memory` was learnt.
     settings: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) pool: Option<Fingerprint>,
     trials: Vec<Trial>,
     #[serde(default)]
     last_told: Option<LastTold>,
@@ -72,6 +75,7 @@ impl Optimizer {
             format: FORMAT,
             seed: self.seed,
             settings: self.settings(),
+            pool: self.space().rows().map(|rows| rows.fingerprint().clone()),
             trials: self.trials.clone(),
             last_told: self.last_told,
             memory: self.memory.clone(),
@@ -95,10 +99,11 @@ impl Optimizer {
             return Err(Error::State(format!("it has more than {} trials", limits::TRIALS)));
         }
         for (mut trial, id) in state.trials.into_iter().zip(0..) {
+            self.setup.space = self.space().admitting(&trial.point)?;
             self.readmit(&mut trial, id).map_err(|error| {
                 Error::State(format!("trial {id} does not fit these settings: {error}"))
             })?;
-            self.trials.push(trial);
+            self.trials.push(trial.located_in(&self.setup.space));
         }
         self.last_told = state.last_told;
         if state.settings == self.settings() {

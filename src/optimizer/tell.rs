@@ -37,8 +37,10 @@ impl Optimizer {
     /// bounds: the model then learns from it, but it is never suggested or recommended.
     pub fn add(&mut self, point: impl Into<Point>, result: impl Into<Measurement>) -> Result<u64> {
         let id = self.next_id(1)?;
-        let closed =
-            result.into().close(&Trial::pending(id, &point.into(), self.space())?, &self.setup)?;
+        let (point, mut setup) = (point.into(), self.setup.clone());
+        setup.space = setup.space.admitting(&point)?;
+        let closed = result.into().close(&Trial::pending(id, &point, &setup.space)?, &setup)?;
+        self.setup = setup;
         self.trials.push(closed);
         self.note_told(id);
         Ok(id)

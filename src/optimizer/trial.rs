@@ -28,6 +28,8 @@ pub struct Trial {
     pub(super) status: Status,
     #[serde(rename = "params")]
     pub(super) point: Point,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) row: Option<usize>,
     /// Only finite values are kept, here and in `sd`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) values: BTreeMap<String, f64>,
@@ -47,6 +49,7 @@ impl Trial {
             id,
             status: Status::Pending,
             point,
+            row: space.rows().and_then(|rows| rows.find(&x)),
             values: BTreeMap::new(),
             sd: BTreeMap::new(),
             reason: None,

@@ -2,6 +2,7 @@
 
 mod climb;
 mod region;
+mod rows;
 mod spread;
 
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis};
@@ -93,6 +94,9 @@ impl<'a> Search<'a> {
 
     /// The best open point that can be found, unless there is none.
     pub fn maximize(&self, score: &dyn Score, random: &mut Random) -> Result<Option<Found>> {
+        if let Some(rows) = self.region.space().rows() {
+            return self.best_row(score, rows.distinct());
+        }
         if self.region.size().is_some_and(|size| size <= ENUMERATED as u64) {
             let points: Vec<_> =
                 self.region.lattice().filter(|x| self.region.contains(x)).collect();

@@ -9,6 +9,9 @@ const LATTICE_TRIES: usize = 2 * crate::limits::TRIALS;
 impl Search<'_> {
     /// The open point that stands for a point of a design in the unit cube, unless none is left.
     pub fn place(&self, design_point: &[f64], random: &mut Random) -> Option<Vec<f64>> {
+        if self.region.space().pool().is_some() {
+            return self.row_near(&self.region.place(design_point), random).ok()?;
+        }
         Some(self.region.place(design_point))
             .filter(|x| self.admits(x))
             .or_else(|| self.any_open(random))

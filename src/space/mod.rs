@@ -5,6 +5,8 @@ mod builder;
 mod design;
 mod parameter;
 mod point;
+mod pool;
+mod rows;
 mod value;
 
 use std::collections::BTreeSet;
@@ -18,7 +20,13 @@ pub use builder::SpaceBuilder;
 pub use design::Design;
 pub use parameter::{Domain, Parameter};
 pub use point::Point;
+pub use pool::Pool;
 pub use value::Value;
+
+pub(crate) use pool::Fingerprint;
+#[cfg(feature = "csv")]
+pub(crate) use pool::Levels;
+pub(crate) use rows::Rows;
 
 use crate::{Error, Result, limits};
 
@@ -40,6 +48,7 @@ pub(crate) const RESOLUTION: f64 = 1e-9;
 pub struct Space {
     axes: Arc<[Arc<Axis>]>,
     names: Arc<[String]>,
+    rows: Option<Arc<Rows>>,
 }
 
 impl Space {
@@ -69,7 +78,7 @@ impl Space {
             return Err(Error::parameter(name, "the name is used twice"));
         }
         let axes = parameters.into_iter().map(|parameter| Axis::new(parameter).map(Arc::new));
-        Ok(Self { axes: axes.collect::<Result<_>>()?, names })
+        Ok(Self { axes: axes.collect::<Result<_>>()?, names, rows: None })
     }
 
     /// The number of parameters, and so of coordinates.
@@ -111,7 +120,8 @@ impl Space {
     /// Whether `coordinates` satisfy the bounds and every other limit on the inputs.
     pub fn contains(&self, coordinates: &[f64]) -> bool {
         let within = |(axis, x): (&Arc<Axis>, &f64)| (0.0..=axis.bounds().1).contains(x);
-        coordinates.len() == self.dimension() && self.axes.iter().zip(coordinates).all(within)
+        coordinates.len() == self.dimension()
+            && (self.is_inferred() || self.axes.iter().zip(coordinates).all(within))
     }
 
     /// The squared distance between coordinates, in which any two categories are 1 apart.
@@ -156,6 +166,7 @@ impl Space {
         Self {
             axes: indices.iter().map(|&index| self.axes[index].clone()).collect(),
             names: indices.iter().map(|&index| self.names[index].clone()).collect(),
+            rows: None,
         }
     }
 }

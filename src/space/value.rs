@@ -35,6 +35,11 @@ impl Value {
         }
     }
 
+    /// A number that stands for a category, as a whole one if it can be.
+    pub(crate) fn code(number: f64) -> Self {
+        Self::Real(number).as_integer().map_or(Self::Real(number), Self::Integer)
+    }
+
     /// The text, if this is text.
     pub fn as_text(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }

@@ -2,8 +2,9 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
+use super::diversity::Dissimilarity;
 use super::history::matching_rows;
-use super::{Round, Start};
+use super::{Picking, Round, Start};
 use crate::acquisition::{Acquisition, Beliefs, Weighted};
 use crate::numeric::linalg::stack;
 use crate::search::{Breadth, Found, Region, Score, Search};
@@ -52,12 +53,14 @@ pub struct Batch<'a> {
     round: &'a Round<'a>,
     wanted: usize,
     picks: Vec<Candidate>,
+    /// The rows of the pool among which picks are sought, once it has been scored.
+    shortlist: Vec<usize>,
     random: Random,
 }
 
 impl<'a> Batch<'a> {
     pub(crate) fn new(round: &'a Round<'a>, wanted: usize) -> Self {
-        Self { round, wanted, picks: Vec::new(), random: round.random() }
+        Self { round, wanted, picks: Vec::new(), shortlist: Vec::new(), random: round.random() }
     }
 
     pub(crate) fn into_picks(self) -> Vec<Candidate> {
@@ -103,8 +106,20 @@ impl<'a> Batch<'a> {
     }
 
     /// Whether `x` may be suggested: it is neither tried nor awaited, or replicates are allowed and it
-    /// has not failed.
+    /// has not failed; and it keeps the user's least distance from the awaited points.
     pub fn is_open(&self, x: &[f64]) -> bool {
+        self.is_untried(x) && self.is_apart(x, self.round.setup.diversity.min_distance)
+    }
+
+    fn is_apart(&self, x: &[f64], distance: f64) -> bool {
+        let picks = self.picks.iter().map(|pick| ndarray::aview1(&pick.x));
+        let mut awaited = self.round.history.pending.rows().into_iter().chain(picks);
+        let space = &self.round.setup.space;
+        distance == 0.0
+            || awaited.all(|other| space.squared_distance(other, x.into()) >= distance * distance)
+    }
+
+    pub(crate) fn is_untried(&self, x: &[f64]) -> bool {
         let (history, replicates) = (&self.round.history, self.round.setup.replicates);
         let is_picked = || {
             self.picks.iter().any(|pick| {
@@ -122,11 +137,16 @@ impl<'a> Batch<'a> {
     pub fn push(&mut self, candidate: impl Into<Candidate>) -> Result<()> {
         let (mut candidate, region) = (candidate.into(), self.region());
         let was_inside = region.contains(&candidate.x);
-        candidate.x = region.snap(&candidate.x);
+        let rows = region.space().rows();
+        if rows.is_none() {
+            candidate.x = region.snap(&candidate.x);
+        }
         let fault = if self.remaining() == 0 {
             "more points than were asked for"
         } else if !was_inside || !region.contains(&candidate.x) {
             "a point outside the limits"
+        } else if rows.is_some_and(|rows| rows.find(&candidate.x).is_none()) {
+            "a point that is not a row of the pool"
         } else if !self.is_open(&candidate.x) {
             "a point that is tried or pending"
         } else {
@@ -143,13 +163,20 @@ impl<'a> Batch<'a> {
             awaited.slice(ndarray::s![outlook.accounted.min(awaited.nrows()).., ..]),
             outlook.beliefs.clone(),
         );
-        outlook.beliefs = if outlook.acquisition.handles_pending() {
+        let picking = self.round.setup.diversity.kind;
+        outlook.beliefs = if picking != Picking::Conditioned {
+            beliefs
+        } else if outlook.acquisition.handles_pending() {
             beliefs.with_pending(new)?
         } else {
             beliefs.expecting(new)?
         };
         outlook.accounted = awaited.nrows();
-        let score = Weighted::new(&*outlook.acquisition, &outlook.beliefs, &mut self.random)?;
+        let mut score = Weighted::new(&*outlook.acquisition, &outlook.beliefs, &mut self.random)?;
+        if picking == Picking::Ranked && awaited.nrows() > 0 {
+            score =
+                score.times(Dissimilarity { space: self.round.setup.space.clone(), from: awaited });
+        }
         Ok(self.nearness().into_iter().fold(score, Weighted::times))
     }
 
@@ -161,20 +188,18 @@ impl<'a> Batch<'a> {
         anchors: &[Vec<f64>],
         breadth: Breadth,
     ) -> Result<Option<Found>> {
+        if region.space().pool().is_some() {
+            return self.search_rows(score, score, region);
+        }
         let (awaited, mut random) = (self.awaited(), self.random.clone());
         let widest = region
             .bounds()
             .iter()
             .fold(0.0, |widest, (low, high)| (high - low).min(1.0).max(widest));
-        let is_apart = |x: &[f64]| {
-            awaited.rows().into_iter().all(|other| {
-                region.space().squared_distance(other, x.into()) >= (SPACING * widest).powi(2)
-            })
-        };
         let search = Search {
             region,
             anchors,
-            is_open: &|x| is_apart(x) && self.is_open(x),
+            is_open: &|x| self.is_apart(x, SPACING * widest) && self.is_open(x),
             breadth,
             deadline: self.round.deadline,
         };
@@ -187,6 +212,29 @@ impl<'a> Batch<'a> {
         Ok(found)
     }
 
+    /// The best open row of the shortlist, which is drawn up by `screen` whenever it has none to give.
+    fn search_rows(
+        &mut self,
+        score: &dyn Score,
+        screen: &dyn Score,
+        region: &Region,
+    ) -> Result<Option<Found>> {
+        let search = Search {
+            is_open: &|x| self.is_open(x),
+            deadline: self.round.deadline,
+            ..Search::new(region)
+        };
+        // Under a step limit the region moves with each pick, and leaves the shortlist behind.
+        let kept = if self.round.setup.max_step.is_some() { &[] } else { &self.shortlist[..] };
+        if let Some(found) = search.best_row(score, kept)? {
+            return Ok(Some(found));
+        }
+        let shortlist = search.shortlist(screen)?;
+        let found = search.best_row(score, &shortlist);
+        self.shortlist = shortlist;
+        found
+    }
+
     /// The best next point of `outlook` in `region`. It is not added.
     pub fn find(
         &mut self,
@@ -195,6 +243,10 @@ impl<'a> Batch<'a> {
         breadth: Breadth,
     ) -> Result<Option<Found>> {
         let score = self.score(outlook)?;
+        if let Some(acquisition) = region.space().pool().and(outlook.acquisition.screen()) {
+            let screen = self.score(&mut Outlook { acquisition, ..outlook.clone() })?;
+            return self.search_rows(&score, &screen, region);
+        }
         self.search(&score, region, &outlook.beliefs.anchors(), breadth)
     }
 

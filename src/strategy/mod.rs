@@ -2,6 +2,8 @@
 
 mod auto;
 mod batch;
+mod diversity;
+mod explore;
 mod history;
 mod memory;
 mod models;
@@ -19,6 +21,8 @@ use std::sync::Arc;
 
 pub use auto::Auto;
 pub use batch::{Batch, Candidate, Outlook};
+pub use diversity::{Diversity, Picking};
+pub use explore::{Criterion, Explore};
 pub use history::History;
 pub use memory::Memory;
 pub use outcome::{Constraint, Goal, Objective};
@@ -32,6 +36,7 @@ pub(crate) use position::Position;
 pub(crate) use recommend::{best_mean_anywhere, best_result};
 
 use crate::Result;
+use crate::acquisition::Acquisition;
 use crate::error::type_label;
 use crate::surrogate::Surrogate;
 
@@ -78,6 +83,11 @@ pub trait Strategy: Send + Sync {
         setup.surrogate()
     }
 
+    /// The acquisition by which points are scored when the user asks what they are worth.
+    fn acquisition(&self, setup: &Setup) -> Arc<dyn Acquisition> {
+        setup.acquisition()
+    }
+
     /// Adds points to `batch` until it is full, or none is left.
     fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()>;
 
@@ -106,6 +116,10 @@ impl<S: Strategy + ?Sized> Strategy for Arc<S> {
 
     fn surrogate(&self, setup: &Setup) -> Arc<dyn Surrogate> {
         (**self).surrogate(setup)
+    }
+
+    fn acquisition(&self, setup: &Setup) -> Arc<dyn Acquisition> {
+        (**self).acquisition(setup)
     }
 
     fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::models::INDUCING_POINTS;
-use super::{Constraint, Objective, Reach};
+use super::{Constraint, Diversity, Objective, Reach};
 use crate::acquisition::{Acquisition, ExpectedImprovement, HypervolumeImprovement, Scalarised};
 use crate::kernel::Kernel;
 use crate::mean::Mean;
@@ -30,6 +30,7 @@ pub struct Setup {
     pub(crate) design: Option<Design>,
     pub(crate) design_size: Option<usize>,
     pub(crate) replicates: bool,
+    pub(crate) diversity: Diversity,
     pub(crate) max_step: Option<Reach>,
     pub(crate) proximal: Option<Reach>,
 }
@@ -47,6 +48,7 @@ impl Setup {
             design: None,
             design_size: None,
             replicates: false,
+            diversity: Diversity::default(),
             max_step: None,
             proximal: None,
         }
@@ -138,6 +140,7 @@ impl Setup {
         self.max_step.iter().try_for_each(|limit| limit.validate_as_limit(&self.space))?;
         self.proximal.iter().try_for_each(|widths| widths.validate("proximal", &self.space))?;
         self.objectives.iter().try_for_each(|each| each.validate(self.objectives.len()))?;
+        self.diversity.validate()?;
         self.constraints.iter().try_for_each(Constraint::validate)?;
         self.validate_outcomes(
             self.objectives.iter().map(|each| (each.name.as_str(), each.noise)),

@@ -5,6 +5,7 @@ mod choice;
 mod correlated;
 mod kernel;
 mod model;
+mod pool;
 mod strategy;
 
 use std::path::Path;
@@ -15,11 +16,12 @@ pub use acquisition::AcquisitionChoice;
 pub use correlated::CorrelatedSettings;
 pub use kernel::{KernelChoice, KernelSettings};
 pub use model::{MeanChoice, ProcessSettings, SurrogateChoice};
+pub use pool::PoolChoice;
 pub use strategy::{DesignChoice, StrategyChoice};
 
 use crate::optimizer::{read_file, write_file};
 use crate::{
-    Constraint, Objective, Optimizer, OptimizerBuilder, Parameter, Reach, Result, Space, State,
+    Constraint, Diversity, Objective, Optimizer, OptimizerBuilder, Parameter, Reach, Result, State,
 };
 
 /// The description of an [`Optimizer`] made of built-in parts. A part is written as
@@ -44,6 +46,9 @@ pub struct Study {
     /// The inputs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parameters: Vec<Parameter>,
+    /// The file whose rows are the only points that may be suggested.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pool: Option<PoolChoice>,
     /// The outcomes to make as good as possible.
     pub objectives: Vec<Objective>,
     /// Bounds on measured outcomes.
@@ -58,6 +63,13 @@ pub struct Study {
     /// The widths of the preference for short moves.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proximal: Option<Reach>,
+    /// How the points of a batch are kept from being alike.
+    #[serde(
+        default,
+        deserialize_with = "choice::optional",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub batch: Option<Diversity>,
     /// The strategy.
     #[serde(
         default,
@@ -111,6 +123,8 @@ impl Study {
         builder = self.constraints.iter().cloned().fold(builder, OptimizerBuilder::constraint);
         builder = self.max_step.iter().cloned().fold(builder, OptimizerBuilder::max_step);
         builder = self.proximal.iter().cloned().fold(builder, OptimizerBuilder::proximal);
+        builder = builder.diversity(self.batch.unwrap_or_default());
+        builder = builder.pool_may_change(self.pool.as_ref().is_some_and(|pool| pool.may_change));
         if let Some(strategy) = &self.strategy {
             builder = builder.strategy(strategy.build());
         }
@@ -121,10 +135,6 @@ impl Study {
             builder = design.apply(builder);
         }
         self.with_model(builder)
-    }
-
-    fn space(&self) -> Result<Space> {
-        Space::new(self.parameters.clone())
     }
 }
 

@@ -17,6 +17,7 @@
 
 mod archive;
 mod best_of;
+mod committee;
 mod data;
 mod evidence;
 mod exact;
@@ -29,11 +30,13 @@ mod prior;
 mod sampling;
 mod scale;
 mod sparse;
+mod validation;
 mod warped;
 
 use std::sync::Arc;
 
 pub use best_of::BestOf;
+pub use committee::Committee;
 pub use data::Data;
 pub use fit::{Effort, Fit, Fitting};
 pub use gaussian_process::GaussianProcess;
@@ -41,6 +44,7 @@ pub use model::{Estimate, Model};
 pub use posterior::{Gradients, Posterior, Prediction};
 pub use scale::{Scale, Warp};
 pub use sparse::Sparse;
+pub use validation::Validation;
 pub use warped::Warped;
 
 pub(crate) use prior::checked_covariance;

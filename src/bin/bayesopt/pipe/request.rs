@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use bayesopt::study::PoolChoice;
 use bayesopt::{Measurement, Point, SavedStudy, Study};
 use serde::Deserialize;
 
@@ -45,7 +46,16 @@ pub enum Request {
         tried: bool,
     },
     Predict {
-        params: Vec<Point>,
+        params: Option<Vec<Point>>,
+        rows: Option<Vec<usize>>,
+    },
+    Scores {
+        /// Without these, every row of the pool.
+        params: Option<Vec<Point>>,
+    },
+    Validate {},
+    Pool {
+        pool: PoolChoice,
     },
     Report {},
     State {},
@@ -59,6 +69,7 @@ pub enum Request {
 pub struct Told {
     pub id: Option<u64>,
     pub params: Option<Point>,
+    pub row: Option<usize>,
     values: BTreeMap<String, Option<f64>>,
     sd: Option<BTreeMap<String, f64>>,
 }

@@ -34,6 +34,9 @@ impl Session {
                 ask(optimizer, count.unwrap_or(1), context, current, seconds)
             }
             Request::Tell(told) => tell(optimizer, &told),
+            Request::Amend(Told { row: Some(_), .. }) => {
+                Err(invalid("`amend` takes `params`, not `row`"))
+            }
             Request::Amend(told) => optimizer
                 .amend(told.id.ok_or_else(|| invalid("`amend` needs an `id`"))?, told.measurement())
                 .map(done),
@@ -57,7 +60,22 @@ impl Session {
             Request::Recommend { context, .. } => {
                 Ok(json!({"params": optimizer.recommend_in(context.unwrap_or_default())?}))
             }
-            Request::Predict { params } => predict(optimizer, &params),
+            Request::Predict { params, rows } => predict(optimizer, params, rows),
+            Request::Scores { params: None } => Ok(json!({"scores": optimizer.row_scores()?})),
+            Request::Scores { params: Some(points) } => {
+                Ok(json!({"scores": optimizer.scores(points)?}))
+            }
+            Request::Validate {} => {
+                let outcomes = optimizer.setup().outcomes().into_iter();
+                outcomes.map(|name| Ok((name, json!(optimizer.cross_validate(name)?)))).collect()
+            }
+            Request::Pool { pool } => {
+                let mut changed = study.clone();
+                changed.pool = Some(pool);
+                *optimizer = changed.builder()?.pool_may_change(true).resume(optimizer.state())?;
+                *study = changed;
+                Ok(done(()))
+            }
             Request::Report {} => Ok(json!(optimizer.report())),
             Request::State {} => {
                 Ok(json!({"state": SavedStudy { study: study.clone(), state: optimizer.state() }}))
@@ -71,7 +89,11 @@ fn invalid(reason: &str) -> Error {
 }
 
 fn suggestion(trial: &Trial) -> Value {
-    json!({"id": trial.id(), "params": trial.point()})
+    let mut suggestion = json!({"id": trial.id(), "params": trial.point()});
+    if let Some(row) = trial.row() {
+        suggestion["row"] = row.into();
+    }
+    suggestion
 }
 
 fn result(trial: &Trial) -> Value {
@@ -106,10 +128,13 @@ fn ask(
 }
 
 fn tell(optimizer: &mut Optimizer, told: &Told) -> Result<Value> {
-    match (told.id, &told.params) {
-        (Some(id), _) => optimizer.tell(id, told.measurement()).map(|()| json!({})),
-        (None, Some(point)) => Ok(json!({"id": optimizer.add(point, told.measurement())?})),
-        (None, None) => Err(invalid("`tell` needs an `id` or `params`")),
+    let added = |id: u64| json!({"id": id});
+    match (told.id, &told.params, told.row) {
+        (Some(id), _, None) => optimizer.tell(id, told.measurement()).map(|()| json!({})),
+        (None, Some(point), None) => optimizer.add(point, told.measurement()).map(added),
+        (None, None, Some(row)) => optimizer.add_row(row, told.measurement()).map(added),
+        (None, None, None) => Err(invalid("`tell` needs an `id`, `params` or a `row`")),
+        _ => Err(invalid("`tell` takes a `row` by itself, without an `id` or `params`")),
     }
 }
 
@@ -133,10 +158,21 @@ fn pareto(optimizer: &Optimizer, given: Option<BTreeMap<String, f64>>) -> Result
     }))
 }
 
-fn predict(optimizer: &Optimizer, points: &[Point]) -> Result<Value> {
+fn predict(
+    optimizer: &Optimizer,
+    points: Option<Vec<Point>>,
+    rows: Option<Vec<usize>>,
+) -> Result<Value> {
+    let estimate = |outcome: &str| match (&points, &rows) {
+        (Some(points), None) => optimizer.model(outcome)?.estimate(points),
+        (None, Some(rows)) => {
+            optimizer.model(outcome)?.estimate_at(optimizer.space().encode_rows(rows)?.view())
+        }
+        _ => Err(invalid("`predict` takes either `params` or `rows`")),
+    };
     let (mut mean, mut sd) = (Map::new(), Map::new());
     for outcome in optimizer.setup().outcomes() {
-        let estimate = optimizer.model(outcome)?.estimate(points)?;
+        let estimate = estimate(outcome)?;
         mean.insert(outcome.into(), estimate.mean.into());
         sd.insert(outcome.into(), estimate.sd.into());
     }

@@ -1,0 +1,49 @@
+//! What points are worth, and how far the model can be trusted. Nothing here changes later asks.
+
+use rayon::prelude::*;
+
+use super::Optimizer;
+use crate::acquisition::Weighted;
+use crate::numeric::linalg::stack;
+use crate::search::score_all;
+use crate::strategy::{Batch, Outlook};
+use crate::surrogate::Validation;
+use crate::{Point, Result};
+
+const FOLDS: usize = 10;
+
+impl Optimizer {
+    /// The acquisition's score for the next pick at each point, where larger is better. Most scores
+    /// are logarithms: see [`ScoreKind`](crate::acquisition::ScoreKind).
+    pub fn scores(&self, points: impl IntoIterator<Item = impl Into<Point>>) -> Result<Vec<f64>> {
+        let x = points.into_iter().map(|point| self.space().encode(point));
+        let x = stack(x.collect::<Result<Vec<_>>>()?, self.space().dimension());
+        score_all(&self.next_score()?, x.view())
+    }
+
+    /// The [`scores`](Self::scores) of every row of the pool, tried or not.
+    pub fn row_scores(&self) -> Result<Vec<f64>> {
+        let (rows, score) = (self.space().require_rows()?, self.next_score()?);
+        let all: Vec<usize> = (0..rows.fingerprint().rows).collect();
+        let blocks =
+            all.par_chunks(1_024).map(|block| score_all(&score, rows.encode(block)?.view()));
+        Ok(blocks.collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn next_score(&self) -> Result<Weighted> {
+        let round = self.round(&Point::default())?;
+        let surrogate = self.strategy.surrogate(&self.setup);
+        let beliefs = round.beliefs(&surrogate, &mut self.memory.clone())?;
+        let acquisition = self.strategy.acquisition(&self.setup);
+        Batch::new(&round, 1).score(&mut Outlook::new(beliefs, acquisition))
+    }
+
+    /// How well an outcome's model predicts results that it has not seen, over ten folds.
+    pub fn cross_validate(&self, outcome: &str) -> Result<Validation> {
+        let surrogate = match self.setup.objective(outcome) {
+            Some(_) => self.strategy.surrogate(&self.setup),
+            None => self.setup.constraint_surrogate(),
+        };
+        Validation::new(&surrogate, &self.round(&Point::default())?.data(outcome)?, FOLDS)
+    }
+}

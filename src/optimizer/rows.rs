@@ -1,0 +1,68 @@
+//! Trials that are rows of a pool.
+
+use super::{Measurement, Optimizer, State, Trial};
+use crate::{Error, Point, Pool, Result, Space};
+
+impl Optimizer {
+    /// Records a result for a row of the pool that was never asked for, and returns its id.
+    pub fn add_row(&mut self, row: usize, result: impl Into<Measurement>) -> Result<u64> {
+        let id = self.add(self.space().row_point(row)?, result)?;
+        let added = self.trials.pop().map(|trial| Trial { row: Some(row), ..trial });
+        self.trials.extend(added.map(|trial| trial.located_in(&self.setup.space)));
+        Ok(id)
+    }
+
+    /// Opens a trial for a row of the caller's own choice. Later asks take it into account.
+    pub fn ask_row(&mut self, row: usize) -> Result<Trial> {
+        let trial = Trial::of_row(self.next_id(1)?, row, self.space())?;
+        let round = self.round(&Point::default())?;
+        if !crate::strategy::Batch::new(&round, 1).is_untried(&trial.x) {
+            return Err(Error::invalid(format!("row {row} is already tried or pending")));
+        }
+        self.trials.push(trial.clone());
+        Ok(trial)
+    }
+
+    /// Limits later suggestions to another pool with the same columns. Every trial is kept, and its
+    /// [`row`](Trial::row) becomes its place in the new pool, if it has one.
+    pub fn set_pool(&mut self, pool: Pool) -> Result<()> {
+        let mut emptied = Self { trials: Vec::new(), memory: Default::default(), ..self.clone() };
+        emptied.setup.space = self.space().with_other_pool(pool)?;
+        emptied.strategy.check(&emptied.setup)?;
+        *self = emptied.restore(self.state())?;
+        Ok(())
+    }
+}
+
+impl State {
+    /// Refuses a pool in which the saved row numbers no longer mean what they did.
+    pub(super) fn require_same_pool(&self, space: &Space) -> Result<()> {
+        let change = self.pool.as_ref().zip(space.pool());
+        change.and_then(|(saved, pool)| saved.change_in(pool)).map_or(Ok(()), |change| {
+            Err(Error::State(format!(
+                "the pool has changed since the study was saved: {change}. Rows may only be added \
+                 at the end. Restore the pool, or set its `may_change` to go on with the new one"
+            )))
+        })
+    }
+}
+
+impl Trial {
+    pub(super) fn of_row(id: u64, row: usize, space: &Space) -> Result<Self> {
+        Ok(Self { row: Some(row), ..Self::pending(id, &space.row_point(row)?, space)? })
+    }
+
+    /// The row of the pool that has its settings, counted from 0.
+    pub fn row(&self) -> Option<usize> {
+        self.row
+    }
+
+    /// This trial with the row that has its settings now: the one that it had, if that still does.
+    pub(super) fn located_in(self, space: &Space) -> Self {
+        let row = space.rows().and_then(|rows| {
+            let is_same = |&row: &usize| rows.encode(&[row]).is_ok_and(|x| x.iter().eq(&self.x));
+            self.row.filter(is_same).or_else(|| rows.find(&self.x))
+        });
+        Self { row, ..self }
+    }
+}

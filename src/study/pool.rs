@@ -1,0 +1,73 @@
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::Study;
+use crate::{Error, Pool, Result, Space};
+
+/// A CSV file whose rows are the only points that may be suggested. Reading it needs the `csv` feature.
+///
+/// Without `parameters`, every column is an input but the outcomes and those in `ignore`. With them,
+/// the columns of those names are.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PoolChoice {
+    /// The file.
+    pub path: PathBuf,
+    /// Columns whose values have no order, even if they are numbers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub categorical: Vec<String>,
+    /// Columns that are not inputs, such as labels.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignore: Vec<String>,
+    /// See [`OptimizerBuilder::pool_may_change`](crate::OptimizerBuilder::pool_may_change).
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub may_change: bool,
+}
+
+impl PoolChoice {
+    /// The pool in this file.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), ..Self::default() }
+    }
+}
+
+impl Study {
+    /// The parameters, limited to the pool if there is one.
+    pub(super) fn space(&self) -> Result<Space> {
+        let declared = || Space::new(self.parameters.clone());
+        match &self.pool {
+            None => declared(),
+            Some(choice) if self.parameters.is_empty() => {
+                Space::from_pool(self.read(choice, None)?)
+            }
+            Some(choice) if choice.categorical.is_empty() && choice.ignore.is_empty() => {
+                let space = declared()?;
+                let pool = self.read(choice, Some(&space))?;
+                space.with_pool(pool)
+            }
+            Some(_) => Err(Error::invalid(
+                "`parameters` already say which columns are inputs, and of what type: leave out \
+                 `pool.categorical` and `pool.ignore`",
+            )),
+        }
+    }
+
+    #[cfg(feature = "csv")]
+    fn read(&self, choice: &PoolChoice, space: Option<&Space>) -> Result<Pool> {
+        let table = crate::table::Table::read(&choice.path)?;
+        if let Some(space) = space {
+            return table.pool_in(space);
+        }
+        let objectives = self.objectives.iter().map(|objective| &objective.name);
+        let outcomes = objectives.chain(self.constraints.iter().map(|constraint| &constraint.name));
+        let ignore = outcomes.filter(|name| table.has(name)).chain(&choice.ignore);
+        table.pool(&choice.categorical, &ignore.cloned().collect::<Vec<_>>())
+    }
+
+    #[cfg(not(feature = "csv"))]
+    fn read(&self, _: &PoolChoice, _: Option<&Space>) -> Result<Pool> {
+        Err(Error::invalid("reading a pool from a file needs bayesopt's `csv` feature"))
+    }
+}
