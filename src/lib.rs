@@ -37,6 +37,8 @@ pub use numeric::{Deadline, Dual, Random};
 pub use optimizer::{
     Ask, Measurement, Optimizer, OptimizerBuilder, Report, State, Status, Stop, StopReason, Trial,
 };
-pub use space::{Axis, Design, Domain, Parameter, Point, Pool, Space, SpaceBuilder, Value};
+pub use space::{
+    Axis, Design, Domain, LinearConstraint, Parameter, Point, Pool, Space, SpaceBuilder, Value,
+};
 pub use strategy::{Constraint, Diversity, Goal, Objective, Picking, Reach};
 pub use study::{SavedStudy, Study};

@@ -2,6 +2,8 @@
 
 /// Parameters in a space.
 pub const PARAMETERS: usize = 1_000;
+/// Linear constraints on a space.
+pub const LINEAR_CONSTRAINTS: usize = 200;
 /// Trials in a study.
 pub const TRIALS: usize = 1_000_000;
 /// Trials in one ask.

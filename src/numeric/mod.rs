@@ -7,6 +7,7 @@ mod dual;
 pub(crate) mod linalg;
 pub(crate) mod normal;
 pub(crate) mod pareto;
+pub(crate) mod projection;
 pub(crate) mod random;
 pub(crate) mod vector;
 

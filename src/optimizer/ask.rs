@@ -119,6 +119,9 @@ impl Optimizer {
             }
         }
         round.require_steps_for(&batch)?;
+        if batch.remaining() == count {
+            round.require_some_setting()?;
+        }
         Ok(batch.into_picks())
     }
 

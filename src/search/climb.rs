@@ -1,71 +1,49 @@
 //! Local improvement of a search's starts.
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView2};
 
-use super::{Found, Score, Search, top};
+use super::{Course, Found, Score, Search, top};
 use crate::Result;
-use crate::numeric::{Ascent, Pace};
 
 /// Passes over the discrete axes, each of which may change every axis once.
 const HOPS: usize = 12;
 /// The most levels of a categorical axis that one pass tries.
 const CATEGORIES: u64 = 64;
+/// The most axes with which one axis trades a level under a linear constraint.
+const PARTNERS: usize = 16;
+/// Steps that gain less than this end a climb.
+const TOLERANCE: f64 = 1e-3;
 
 impl Search<'_> {
     /// Improves each start, by turns along the continuous axes and the discrete ones.
     pub(super) fn climb(&self, score: &dyn Score, starts: Vec<Found>) -> Result<Vec<Found>> {
         let axes = self.region.space().axes();
-        let (continuous, discrete): (Vec<_>, Vec<_>) =
-            self.region.free_axes().partition(|&axis| axes[axis].is_continuous());
-        let mut points = self.slide(score, starts, &continuous)?;
+        let discrete: Vec<_> =
+            self.region.free_axes().filter(|&axis| !axes[axis].is_continuous()).collect();
+        let mut points = self.slide(score, starts)?;
         if !discrete.is_empty() {
             let mut hopped = Vec::new();
             for point in top(&points, points.len().div_ceil(2)) {
                 hopped.push(self.hop(score, point, &discrete)?);
             }
             hopped.retain(|point| !points.contains(point));
-            points.extend(self.slide(score, hopped, &continuous)?);
+            points.extend(self.slide(score, hopped)?);
         }
         Ok(points)
     }
 
-    /// Gradient climbs along `axes`, which advance together so that each step is scored as one block.
-    fn slide(
-        &self,
-        score: &dyn Score,
-        mut points: Vec<Found>,
-        axes: &[usize],
-    ) -> Result<Vec<Found>> {
-        let bounds: Vec<_> = axes.iter().map(|&axis| self.region.bounds()[axis]).collect();
-        let Some(width) = bounds.iter().map(|(low, high)| high - low).reduce(f64::max) else {
-            return Ok(points);
+    /// Gradient climbs, which advance together so that each step is scored as one block.
+    fn slide(&self, score: &dyn Score, mut points: Vec<Found>) -> Result<Vec<Found>> {
+        let Some(course) = Course::new(self.region, 1, TOLERANCE) else { return Ok(points) };
+        let starts = self.block(points.iter().map(|point| &point.x));
+        let evaluate = |_: &[usize], x: ArrayView2<f64>| {
+            let mut gradients = Array2::zeros(x.dim());
+            Ok((score.evaluate(x, Some(gradients.view_mut()))?, gradients))
         };
-        let pace = Pace { first_step: 0.02 * width, longest_step: 0.5 * width, tolerance: 1e-3 };
-        let along = |x: &[f64]| axes.iter().map(|&axis| x[axis]).collect::<Vec<_>>();
-        let mut climbs: Vec<_> =
-            points.iter().map(|point| Ascent::new(&along(&point.x), &bounds, pace)).collect();
-        for _ in 0..self.breadth.steps {
-            let mut trials = Vec::new();
-            for (index, (climb, point)) in climbs.iter().zip(&points).enumerate() {
-                let Some(trial) = climb.trial() else { continue };
-                let mut x = point.x.clone();
-                axes.iter().zip(trial).for_each(|(&axis, &moved)| x[axis] = moved);
-                trials.push((index, x));
-            }
-            if trials.is_empty() || self.deadline.has_passed() {
-                break;
-            }
-            let block = self.block(trials.iter().map(|(_, x)| x));
-            let mut gradients = Array2::zeros(block.dim());
-            let values = score.evaluate(block.view(), Some(gradients.view_mut()))?;
-            for (((index, x), value), gradient) in
-                trials.into_iter().zip(values).zip(gradients.rows())
-            {
-                let value = if self.region.contains(&x) { value } else { f64::NEG_INFINITY };
-                climbs[index].report(value, &along(&gradient.to_vec()));
-                if value > points[index].value {
-                    points[index] = Found { x, value };
-                }
+        let ends = course.slide_each(starts.view(), self.breadth.steps, self.deadline, evaluate)?;
+        for (point, end) in points.iter_mut().zip(ends) {
+            if end.value > point.value {
+                *point = end;
             }
         }
         Ok(points)
@@ -84,7 +62,9 @@ impl Search<'_> {
                 axes.iter().flat_map(|&axis| self.neighbours(&point.x, axis)).collect();
             let mut better = self.scored(score, neighbours)?;
             better.retain(|neighbour| neighbour.value > point.value);
-            better.extend(self.scored(score, combined(&point.x, &better))?);
+            let mut together = combined(&point.x, &better);
+            together.retain(|x| self.region.contains(x));
+            better.extend(self.scored(score, together)?);
             match self.best_open(&better) {
                 Some(best) if best.value > point.value => point = best,
                 _ => break,
@@ -112,7 +92,27 @@ impl Search<'_> {
             x[axis] = along.level(level);
             x
         };
-        levels.into_iter().map(moved).collect()
+        levels.into_iter().map(moved).flat_map(|x| self.made_up_for(x, axis)).collect()
+    }
+
+    /// `x`, or if its move along `axis` broke a linear constraint, ways for other axes to mend that.
+    fn made_up_for(&self, x: Vec<f64>, axis: usize) -> Vec<Vec<f64>> {
+        let polytope = self.region.space().polytope();
+        if polytope.contains(&x) {
+            return vec![x];
+        }
+        let mut mended = vec![self.region.clone().holding(axis, x[axis]).snap(&x)];
+        let members = polytope.members.iter().filter(|member| !member.axis.is_continuous());
+        for partner in members.filter(|member| member.index != axis).take(PARTNERS) {
+            let own = partner.axis.nearest_level(x[partner.index]);
+            for level in [own.saturating_sub(1), own + 1] {
+                let mut traded = x.clone();
+                traded[partner.index] = partner.axis.snap(partner.axis.level(level));
+                mended.push(traded);
+            }
+        }
+        mended.retain(|x| self.region.contains(x));
+        mended
     }
 }
 

@@ -3,12 +3,16 @@
 mod climb;
 mod region;
 mod rows;
+mod slide;
 mod spread;
+mod walk;
 
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis};
 use rayon::prelude::*;
 
 pub use region::Region;
+
+pub(crate) use slide::Course;
 
 use crate::numeric::linalg::stack;
 use crate::numeric::vector::largest;

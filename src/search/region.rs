@@ -1,14 +1,29 @@
+use std::sync::{Arc, OnceLock};
+
 use rand::RngExt;
 
-use crate::numeric::random::gaussian;
+use super::walk::Walk;
+use crate::numeric::random::{gaussian, stream};
 use crate::{Random, Space};
 
-/// A box within a space, in coordinates. The space's own limits hold in it too.
+/// The most boxes that are tried to put a point on levels that meet the linear constraints.
+const BRANCHES_AN_AXIS: usize = 8;
+/// The most draws that are made for one sample that a predicate accepts.
+const DRAWS: usize = 24;
+/// The most boxes that a pass over the lattice opens.
+const LATTICE_BOXES: usize = 4 * crate::limits::TRIALS;
+
+/// A box within a space, in coordinates. The space's linear constraints and predicates hold in it too.
+///
+/// They may leave nothing of a narrow box. Methods that make a setting then give one that the region
+/// does not [contain](Self::contains).
 #[derive(Clone, Debug)]
 pub struct Region {
     space: Space,
     /// On an axis with levels, both ends are levels.
     bounds: Vec<(f64, f64)>,
+    /// Made when it is first needed.
+    walk: Arc<OnceLock<Option<Walk>>>,
 }
 
 impl Region {
@@ -17,6 +32,7 @@ impl Region {
         Self {
             space: space.clone(),
             bounds: space.axes().iter().map(|axis| axis.bounds()).collect(),
+            walk: Arc::default(),
         }
     }
 
@@ -41,6 +57,7 @@ impl Region {
         let within = |x: f64| x.max(bounds.0).min(bounds.1);
         let (low, high) = (within(low), within(high.max(low)));
         *bounds = (low, high);
+        self.walk = Arc::default();
         if !along.is_continuous() {
             // The allowance keeps a level that rounding has put just outside.
             let (mut first, mut last) = (along.nearest_level(low), along.nearest_level(high));
@@ -73,18 +90,34 @@ impl Region {
             && self.space.contains(x)
     }
 
-    /// The valid setting in the box that is nearest to `x`.
+    /// The setting nearest to `x` that is in the box and meets the linear constraints.
     pub fn snap(&self, x: &[f64]) -> Vec<f64> {
+        let (polytope, boxed) = (self.space.polytope(), self.snap_to_box(x));
+        if polytope.is_whole() || boxed.len() < self.bounds.len() || polytope.contains(&boxed) {
+            return boxed;
+        }
+        self.settle(&boxed).unwrap_or(boxed)
+    }
+
+    fn snap_to_box(&self, x: &[f64]) -> Vec<f64> {
         let axes = self.space.axes().iter().zip(&self.bounds);
         axes.zip(x).map(|((axis, &(low, high)), &x)| axis.snap(x).max(low).min(high)).collect()
     }
 
+    fn settle(&self, x: &[f64]) -> Option<Vec<f64>> {
+        let polytope = self.space.polytope();
+        polytope.settle(x, &self.bounds, BRANCHES_AN_AXIS * polytope.members.len())
+    }
+
     /// The setting that stands for a point of the unit cube, such that uniform points stay uniform.
     pub fn place(&self, shares: &[f64]) -> Vec<f64> {
-        (0..self.bounds.len())
-            .zip(shares)
-            .map(|(axis, &share)| self.place_along(axis, share))
-            .collect()
+        let axes = (0..self.bounds.len()).zip(shares);
+        let x: Vec<f64> = axes.map(|(axis, &share)| self.place_along(axis, share)).collect();
+        if !self.space.has_rules() || self.space.contains(&x) {
+            return x;
+        }
+        let seed = shares.iter().fold(0, |seed: u64, share| seed.rotate_left(7) ^ share.to_bits());
+        self.sample(&mut stream(seed, 0))
     }
 
     fn place_along(&self, axis: usize, share: f64) -> f64 {
@@ -101,9 +134,38 @@ impl Region {
         along.snap(start + share * (end - start)).max(low).min(high)
     }
 
-    /// A uniformly random setting.
+    /// A random setting: uniform in a box, and nearly so under linear constraints.
     pub fn sample(&self, random: &mut Random) -> Vec<f64> {
-        (0..self.bounds.len()).map(|axis| self.place_along(axis, random.random())).collect()
+        let polytope = self.space.polytope();
+        let mut x = Vec::new();
+        for _ in 0..DRAWS {
+            x = (0..self.bounds.len())
+                .map(|axis| self.place_along(axis, random.random()))
+                .collect();
+            if !polytope.contains(&x) {
+                match self.walk_from(&x, random) {
+                    Some(walked) => x = walked,
+                    None => break,
+                }
+            }
+            if !self.space.has_rules() || self.space.contains(&x) {
+                break;
+            }
+        }
+        x
+    }
+
+    /// `drawn`, with the axes that the linear constraints name drawn again within them.
+    fn walk_from(&self, drawn: &[f64], random: &mut Random) -> Option<Vec<f64>> {
+        let polytope = self.space.polytope();
+        let walk = self.walk.get_or_init(|| Walk::new(polytope, &self.bounds)).as_ref()?;
+        let mut x = drawn.to_vec();
+        for (member, number) in polytope.members.iter().zip(walk.numbers(random)) {
+            // A walk is even in numbers, so by itself it would miss most of a log axis.
+            let ceiling = if member.is_log() { drawn[member.index] } else { f64::INFINITY };
+            x[member.index] = member.coordinate(number, &self.bounds).min(ceiling);
+        }
+        self.settle(&x)
     }
 
     /// A setting near `anchor`: some of its axes are moved, by anything from a thousandth of the box
@@ -140,16 +202,25 @@ impl Region {
         })
     }
 
-    /// Every setting in the box, one at a time; none if some continuous axis is free.
+    /// Every setting in the box that meets the linear constraints, one at a time, as far as bounded
+    /// work goes; none if some continuous axis is free.
     pub(super) fn lattice(&self) -> impl Iterator<Item = Vec<f64>> {
-        (0..self.size().unwrap_or(0)).map(|mut rest| {
-            let mut x: Vec<f64> = self.bounds.iter().map(|bounds| bounds.0).collect();
-            for axis in self.free_axes() {
-                let (first, last) = self.levels(axis);
-                x[axis] = self.space.axes()[axis].level(first + rest % (last - first + 1));
-                rest /= last - first + 1;
+        let mut boxes: Vec<_> = self.size().map(|_| self.bounds.clone()).into_iter().collect();
+        let open_next = move || {
+            let mut lower = boxes.pop()?;
+            if !self.space.polytope().may_meet(&lower) {
+                return Some(None);
             }
-            x
-        })
+            let Some(axis) = lower.iter().rposition(|(low, high)| low < high) else {
+                return Some(Some(lower.into_iter().map(|(only, _)| only).collect()));
+            };
+            let (along, (low, high)) = (&self.space.axes()[axis], lower[axis]);
+            let middle = along.nearest_level(low).midpoint(along.nearest_level(high));
+            let mut upper = lower.clone();
+            (lower[axis].1, upper[axis].0) = (along.level(middle), along.level(middle + 1));
+            boxes.extend([upper, lower]);
+            Some(None)
+        };
+        std::iter::from_fn(open_next).take(LATTICE_BOXES).flatten()
     }
 }

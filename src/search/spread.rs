@@ -3,8 +3,7 @@
 use super::Search;
 use crate::Random;
 
-const RANDOM_TRIES: usize = 10_000;
-const LATTICE_TRIES: usize = 2 * crate::limits::TRIALS;
+const RANDOM_TRIES: u64 = 2_000;
 
 impl Search<'_> {
     /// The open point that stands for a point of a design in the unit cube, unless none is left.
@@ -17,13 +16,14 @@ impl Search<'_> {
             .or_else(|| self.any_open(random))
     }
 
-    /// Some open point: a random one or, where few are left, the first on the lattice.
+    /// Some open point: a random one or, where few are left, one near an anchor or on the lattice.
     pub(super) fn any_open(&self, random: &mut Random) -> Option<Vec<f64>> {
-        let size = self.region.size();
-        let tries = size.map_or(RANDOM_TRIES, |size| size.min(RANDOM_TRIES as u64) as usize);
-        let samples = std::iter::repeat_with(|| self.region.sample(random)).take(tries);
-        samples
-            .chain(self.region.lattice().take(size.map_or(0, |_| LATTICE_TRIES)))
-            .find(|x| self.admits(x))
+        let tries = self.region.size().unwrap_or(u64::MAX).min(RANDOM_TRIES) as usize;
+        let anchors = self.anchors.iter().cycle().take(tries).map(Some);
+        let samples = std::iter::repeat_n(None, tries).chain(anchors).map(|anchor| match anchor {
+            Some(anchor) => self.region.sample_near(anchor, random),
+            None => self.region.sample(random),
+        });
+        samples.chain(self.region.lattice()).find(|x| self.admits(x))
     }
 }

@@ -3,10 +3,13 @@
 mod axis;
 mod builder;
 mod design;
+mod linear;
 mod parameter;
 mod point;
+mod polytope;
 mod pool;
 mod rows;
+mod rules;
 mod value;
 
 use std::collections::BTreeSet;
@@ -18,11 +21,13 @@ use ndarray::ArrayView1;
 pub use axis::Axis;
 pub use builder::SpaceBuilder;
 pub use design::Design;
+pub use linear::LinearConstraint;
 pub use parameter::{Domain, Parameter};
 pub use point::Point;
 pub use pool::Pool;
 pub use value::Value;
 
+pub(crate) use polytope::Polytope;
 pub(crate) use pool::Fingerprint;
 #[cfg(feature = "csv")]
 pub(crate) use pool::Levels;
@@ -49,6 +54,7 @@ pub struct Space {
     axes: Arc<[Arc<Axis>]>,
     names: Arc<[String]>,
     rows: Option<Arc<Rows>>,
+    rules: Arc<rules::Rules>,
 }
 
 impl Space {
@@ -78,7 +84,7 @@ impl Space {
             return Err(Error::parameter(name, "the name is used twice"));
         }
         let axes = parameters.into_iter().map(|parameter| Axis::new(parameter).map(Arc::new));
-        Ok(Self { axes: axes.collect::<Result<_>>()?, names, rows: None })
+        Ok(Self { axes: axes.collect::<Result<_>>()?, names, rows: None, rules: Arc::default() })
     }
 
     /// The number of parameters, and so of coordinates.
@@ -122,6 +128,7 @@ impl Space {
         let within = |(axis, x): (&Arc<Axis>, &f64)| (0.0..=axis.bounds().1).contains(x);
         coordinates.len() == self.dimension()
             && (self.is_inferred() || self.axes.iter().zip(coordinates).all(within))
+            && self.obeys_rules(coordinates)
     }
 
     /// The squared distance between coordinates, in which any two categories are 1 apart.
@@ -167,6 +174,7 @@ impl Space {
             axes: indices.iter().map(|&index| self.axes[index].clone()).collect(),
             names: indices.iter().map(|&index| self.names[index].clone()).collect(),
             rows: None,
+            rules: Arc::default(),
         }
     }
 }

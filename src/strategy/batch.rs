@@ -49,6 +49,7 @@ impl Outlook {
 }
 
 /// The points of one ask, as they are picked. It keeps them valid, untried and apart.
+#[derive(Clone)]
 pub struct Batch<'a> {
     round: &'a Round<'a>,
     wanted: usize,
@@ -270,6 +271,8 @@ impl<'a> Batch<'a> {
         let (setup, mut random) = (self.round.setup, self.random.clone());
         let (dimension, size) = (setup.space.dimension(), start.size.max(self.wanted));
         let centre_first = start.centre_first && setup.design.is_none();
+        // They may be the only known way into a small region that a predicate leaves.
+        let anchors: Vec<_> = self.round.settings_within_rules().collect();
         while self.remaining() > 0 {
             let shares = match (self.next_id() as usize).checked_sub(centre_first.into()) {
                 Some(index) => {
@@ -278,7 +281,8 @@ impl<'a> Batch<'a> {
                 None => vec![0.5; dimension],
             };
             let region = self.region();
-            let search = Search { is_open: &|x| self.is_open(x), ..Search::new(&region) };
+            let search =
+                Search { anchors: &anchors, is_open: &|x| self.is_open(x), ..Search::new(&region) };
             let Some(x) = search.place(&shares, &mut random) else { break };
             self.push(x)?;
         }

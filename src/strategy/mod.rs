@@ -13,6 +13,7 @@ mod position;
 mod reach;
 mod recommend;
 mod round;
+mod rules;
 mod safe;
 mod setup;
 mod standard;

@@ -21,7 +21,8 @@ pub use strategy::{DesignChoice, StrategyChoice};
 
 use crate::optimizer::{read_file, write_file};
 use crate::{
-    Constraint, Diversity, Objective, Optimizer, OptimizerBuilder, Parameter, Reach, Result, State,
+    Constraint, Diversity, LinearConstraint, Objective, Optimizer, OptimizerBuilder, Parameter,
+    Reach, Result, State,
 };
 
 /// The description of an [`Optimizer`] made of built-in parts. A part is written as
@@ -49,6 +50,9 @@ pub struct Study {
     /// The file whose rows are the only points that may be suggested.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pool: Option<PoolChoice>,
+    /// Bounds on weighted sums of the inputs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub linear_constraints: Vec<LinearConstraint>,
     /// The outcomes to make as good as possible.
     pub objectives: Vec<Objective>,
     /// Bounds on measured outcomes.
@@ -118,7 +122,9 @@ impl Study {
     /// A builder with these parts, to build, to resume, or to add parts of one's own to.
     pub fn builder(&self) -> Result<OptimizerBuilder> {
         let mut builder =
-            Optimizer::builder(self.space()?).seed(self.seed).replicates(self.replicates);
+            Optimizer::builder(self.space()?.subject_to(self.linear_constraints.clone())?)
+                .seed(self.seed)
+                .replicates(self.replicates);
         builder = self.objectives.iter().cloned().fold(builder, OptimizerBuilder::objective);
         builder = self.constraints.iter().cloned().fold(builder, OptimizerBuilder::constraint);
         builder = self.max_step.iter().cloned().fold(builder, OptimizerBuilder::max_step);

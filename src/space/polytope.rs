@@ -1,0 +1,231 @@
+//! The geometry of a space's linear constraints.
+//!
+//! They are linear in numbers, not in coordinates. Methods take and give coordinates, and `bounds`
+//! is a box in coordinates whose ends are levels on any axis that has them.
+
+use std::sync::Arc;
+
+use super::{Axis, Domain, LinearConstraint, Space};
+use crate::Result;
+use crate::numeric::projection::{Slab, shortest};
+use crate::numeric::vector::dot;
+
+/// As shares of the size of a sum's terms: the breach that is forgiven, the distance kept from an
+/// inequality so that it holds however the sum is rounded, and the rounding error itself.
+const TOLERANCE: f64 = 1e-12;
+const MARGIN: f64 = 1e-13;
+const ROUNDING: f64 = 1e-14;
+/// The most boxes that are tried to show that some setting exists.
+const THOROUGH_BRANCHES: usize = 50_000;
+
+/// low ≤ weights · numbers ≤ high, with a weight for each of the polytope's members.
+#[derive(Clone, Debug)]
+pub(crate) struct Row {
+    pub weights: Vec<f64>,
+    pub low: f64,
+    pub high: f64,
+}
+
+/// An axis that some constraint names.
+#[derive(Clone, Debug)]
+pub(crate) struct Member {
+    pub index: usize,
+    pub axis: Arc<Axis>,
+}
+
+impl Member {
+    pub fn is_log(&self) -> bool {
+        matches!(
+            self.axis.parameter().domain,
+            Domain::Real { log: true, .. } | Domain::Integer { log: true, .. }
+        )
+    }
+
+    /// The least and greatest number within the bounds.
+    pub fn range(&self, bounds: &[(f64, f64)]) -> (f64, f64) {
+        let (low, high) = bounds[self.index];
+        let (a, b) = (self.axis.to_number(low), self.axis.to_number(high));
+        (a.min(b), a.max(b))
+    }
+
+    /// The coordinate of a number, within the bounds and exact at their ends.
+    pub fn coordinate(&self, number: f64, bounds: &[(f64, f64)]) -> f64 {
+        let (low, high) = bounds[self.index];
+        match self.axis.to_coordinate(number).unwrap_or(low) {
+            near if near < low + 4.0 * f64::EPSILON => low,
+            near if near > high - 4.0 * f64::EPSILON => high,
+            inside => inside,
+        }
+    }
+
+    /// The size to which the rounding error of `number` is in proportion.
+    fn size(&self, number: f64) -> f64 {
+        let ends = || self.axis.to_number(0.0).abs().max(self.axis.to_number(1.0).abs());
+        if self.is_log() { number.abs() } else { ends() }
+    }
+}
+
+/// The settings that meet every linear constraint. Without any, it is the whole space.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Polytope {
+    pub members: Vec<Member>,
+    pub rows: Vec<Row>,
+}
+
+impl Polytope {
+    /// The part of it that also meets `constraint`, unless that is empty.
+    pub(super) fn cut(mut self, constraint: &LinearConstraint, space: &Space) -> Result<Self> {
+        let mut weights = vec![0.0; self.members.len()];
+        for (index, weight) in constraint.terms(space)? {
+            if let Some(known) = self.members.iter().position(|member| member.index == index) {
+                weights[known] = weight;
+            } else {
+                self.members.push(Member { index, axis: space.axes()[index].clone() });
+                weights.push(weight);
+            }
+        }
+        self.rows.iter_mut().for_each(|row| row.weights.resize(weights.len(), 0.0));
+        let low = constraint.min.unwrap_or(f64::NEG_INFINITY);
+        self.rows.push(Row { weights, low, high: constraint.max.unwrap_or(f64::INFINITY) });
+
+        let bounds: Vec<_> = space.axes().iter().map(|axis| axis.bounds()).collect();
+        let centre: Vec<_> = bounds.iter().map(|(_, high)| 0.5 * high).collect();
+        let others = if self.rows.len() > 1 { " and the constraints before it" } else { "" };
+        if self.project(&centre, &bounds).is_none() {
+            Err(constraint.refusal(&format!("no setting satisfies it within the bounds{others}")))
+        } else if self.settle(&centre, &bounds, THOROUGH_BRANCHES).is_none() {
+            Err(constraint.refusal(&format!(
+                "no setting that satisfies it{others} was found on the parameters' steps and levels"
+            )))
+        } else {
+            Ok(self)
+        }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// The number of each member at `x`.
+    pub fn numbers(&self, x: &[f64]) -> Vec<f64> {
+        self.members.iter().map(|member| member.axis.to_number(x[member.index])).collect()
+    }
+
+    pub fn contains(&self, x: &[f64]) -> bool {
+        self.may_hold(self.numbers(x).into_iter().map(|number| (number, number)).collect())
+    }
+
+    /// Whether each constraint, taken alone, holds somewhere within the bounds.
+    pub fn may_meet(&self, bounds: &[(f64, f64)]) -> bool {
+        self.may_hold(self.members.iter().map(|member| member.range(bounds)).collect())
+    }
+
+    fn may_hold(&self, ranges: Vec<(f64, f64)>) -> bool {
+        self.rows.iter().all(|row| {
+            let (mut least, mut most) = (0.0, 0.0);
+            for ((weight, (low, high)), member) in
+                row.weights.iter().zip(&ranges).zip(&self.members)
+            {
+                let forgiven = TOLERANCE * weight.abs() * member.size(*high);
+                least += (weight * low).min(weight * high) - forgiven;
+                most += (weight * low).max(weight * high) + forgiven;
+            }
+            least <= row.high && most >= row.low
+        })
+    }
+
+    /// The nearest point to `x` that is in the polytope and the bounds, whether or not on a level.
+    pub fn project(&self, x: &[f64], bounds: &[(f64, f64)]) -> Option<Vec<f64>> {
+        if !self.may_meet(bounds) {
+            return None;
+        }
+        // Nearness in coordinates is what a climb needs, but along a log axis it only holds nearby.
+        let local = |member: &Member| {
+            let at = x[member.index];
+            (member.axis.to_number(at + 1e-4) - member.axis.to_number(at - 1e-4)).abs() / 2e-4
+        };
+        let overall =
+            |member: &Member| (member.axis.to_number(1.0) - member.axis.to_number(0.0)).abs();
+        self.nearest(x, bounds, &local, MARGIN).or_else(|| self.nearest(x, bounds, &overall, 0.0))
+    }
+
+    /// The projection, with each member's distance measured in its `unit`.
+    fn nearest(
+        &self,
+        x: &[f64],
+        bounds: &[(f64, f64)],
+        unit: &dyn Fn(&Member) -> f64,
+        margin: f64,
+    ) -> Option<Vec<f64>> {
+        let (mut start, mut units, mut room) = (self.numbers(x), Vec::new(), Vec::new());
+        for (member, start) in self.members.iter().zip(&mut start) {
+            let (low, high) = member.range(bounds);
+            if low == high {
+                *start = low;
+            }
+            let unit = if low == high { 0.0 } else { unit(member) };
+            let scaled = |number: f64| if unit > 0.0 { (number - *start) / unit } else { 0.0 };
+            room.push((scaled(low), scaled(high)));
+            units.push(unit);
+        }
+        let slabs = self.rows.iter().filter_map(|row| self.slab(row, &start, &units, margin));
+        let moves = shortest(&room, &slabs.collect::<Vec<_>>());
+
+        let mut x: Vec<f64> =
+            x.iter().zip(bounds).map(|(x, &(low, high))| x.max(low).min(high)).collect();
+        for (own, member) in self.members.iter().enumerate().filter(|(own, _)| moves[*own] != 0.0) {
+            x[member.index] = member.coordinate(start[own] + moves[own] * units[own], bounds);
+        }
+        self.contains(&x).then_some(x)
+    }
+
+    /// A row as a condition on the moves from `start`, unless none of its members can move.
+    fn slab(&self, row: &Row, start: &[f64], units: &[f64], margin: f64) -> Option<Slab> {
+        let mut normal: Vec<f64> =
+            row.weights.iter().zip(units).map(|(w, unit)| w * unit).collect();
+        let length = normal.iter().fold(0.0, |length: f64, entry| length.hypot(*entry));
+        normal.iter_mut().for_each(|entry| *entry /= length);
+        let terms = row.weights.iter().zip(&self.members).zip(start);
+        let size: f64 = terms.map(|((w, member), &at)| w.abs() * member.size(at)).sum();
+        let (sum, margin) =
+            (dot(&row.weights, start), (margin * size).min((row.high - row.low) / 2.0));
+        (length > 0.0).then(|| Slab {
+            normal,
+            low: (row.low - sum + margin) / length,
+            high: (row.high - sum - margin) / length,
+            rounding: ROUNDING * size / length,
+        })
+    }
+
+    /// A point of the polytope near `x` with every member on a level, if one is found within
+    /// `branches` boxes. Members are rounded one at a time, and the rest make up for each.
+    pub fn settle(&self, x: &[f64], bounds: &[(f64, f64)], branches: usize) -> Option<Vec<f64>> {
+        let mut boxes = vec![bounds.to_vec()];
+        for _ in 0..branches {
+            let bounds = boxes.pop()?;
+            let Some(point) = self.project(x, &bounds) else { continue };
+            let is_loose = |Member { index, axis }: &&Member| {
+                !axis.is_continuous() && bounds[*index].0 < bounds[*index].1
+            };
+            let Some(Member { index, axis }) = self.members.iter().find(is_loose) else {
+                return Some(point);
+            };
+            let ((low, high), nearest) = (bounds[*index], axis.nearest_level(point[*index]));
+            let level = axis.level(nearest);
+            let mut parts = [
+                (level < high).then(|| (axis.level(nearest + 1), high)),
+                (level > low).then(|| (low, axis.level(nearest - 1))),
+                Some((level, level)),
+            ];
+            if point[*index] > level {
+                parts.swap(0, 1);
+            }
+            for part in parts.into_iter().flatten() {
+                let mut narrowed = bounds.clone();
+                narrowed[*index] = part;
+                boxes.push(narrowed);
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,3 @@
+//! Limits on inputs, and batches under noise.
+
+mod constraints;
