@@ -1,14 +1,35 @@
 //! The command line: thin layers on the library's public API.
 
+mod commands;
+mod dashboard;
 mod pipe;
+mod run;
+mod sheet;
+mod store;
 
+use std::io;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+const STUDY_FILE: &str = r#"A study is a TOML file. Its results are saved beside it, and survive edits to it.
+
+  parameters = [
+    { name = "a", type = "real", low = -5, high = 10 },
+    { name = "b", type = "categorical", values = ["water", "ethanol"] },
+  ]
+  objectives = [{ name = "y", goal = "minimize" }]
+
+Examples:
+  bayesopt run study.toml --trials 80 --workers 3 -- ./sim {a} {b}
+  bayesopt ask study.toml --count 8 > batch.csv
+  bayesopt tell study.toml batch.csv
+  bayesopt serve study.toml"#;
+
 /// Bayesian optimisation of expensive functions.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = STUDY_FILE)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -16,19 +37,127 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Optimise a program, whose last line of output is a number or a JSON object of outcomes
+    #[command(after_help = "Examples:
+  bayesopt run study.toml --trials 80 --workers 3 -- ./sim {a} {b}
+  bayesopt run study.toml --trials 80 --timeout 600 -- ./sim --in {input} --out {output}
+  bayesopt run study.toml --trials 500 --workers 40 -- srun ./sim {a} {b}
+
+After Ctrl-C or a crash, the same command continues.")]
+    Run(run::Options),
+    /// Print a batch of trials as CSV, with empty columns for the results
+    #[command(after_help = "Example:\n  bayesopt ask study.toml --count 8 > batch.csv")]
+    Ask {
+        /// The study file
+        study: PathBuf,
+        /// How many trials
+        #[arg(long, short = 'n', default_value_t = 1)]
+        count: usize,
+        /// Hold a parameter at a value; may be repeated
+        #[arg(long, value_name = "NAME=VALUE")]
+        context: Vec<String>,
+    },
+    /// Print the trials that still await a result, as `ask` printed them
+    #[command(after_help = "Example:\n  bayesopt pending study.toml > batch.csv")]
+    Pending {
+        /// The study file
+        study: PathBuf,
+    },
+    /// Record a filled-in batch, or past results, from CSV
+    #[command(after_help = "Example:\n  bayesopt tell study.toml batch.csv
+
+Write `failed` for an experiment that gave no result. Rows with no result are passed over, and so
+are rows that were told before. A file with a fault changes nothing.")]
+    Tell {
+        /// The study file
+        study: PathBuf,
+        /// The CSV file, or - for standard input
+        sheet: PathBuf,
+        #[command(flatten)]
+        rules: sheet::Rules,
+    },
+    /// Correct a trial's results or settings
+    #[command(after_help = "Example:\n  bayesopt amend study.toml 12 y=4.7 a=0.25")]
+    Amend {
+        /// The study file
+        study: PathBuf,
+        /// The trial
+        id: u64,
+        /// The new values of outcomes or parameters; an outcome may be `failed`
+        #[arg(required = true, value_name = "NAME=VALUE")]
+        changes: Vec<String>,
+    },
+    /// Withdraw results, or give up trials that have none
+    #[command(after_help = "Example:\n  bayesopt retract study.toml 12 13")]
+    Retract {
+        /// The study file
+        study: PathBuf,
+        /// The trials
+        #[arg(required = true)]
+        ids: Vec<u64>,
+    },
+    /// Print the best result as CSV or, with several objectives, the Pareto front
+    #[command(after_help = "Example:\n  bayesopt best study.toml --model")]
+    Best {
+        /// The study file
+        study: PathBuf,
+        /// Print the optimum that the model believes in, which discounts lucky results
+        #[arg(long)]
+        model: bool,
+    },
+    /// Print the model's mean and deviation at each row of a CSV file
+    #[command(after_help = "Example:\n  bayesopt predict study.toml points.csv > predictions.csv")]
+    Predict {
+        /// The study file
+        study: PathBuf,
+        /// The CSV file, with a column for each parameter, or - for standard input
+        points: PathBuf,
+    },
+    /// Print every trial as CSV
+    #[command(after_help = "Example:\n  bayesopt export study.toml > results.csv")]
+    Export {
+        /// The study file
+        study: PathBuf,
+    },
+    /// Serve the dashboard, to a browser on this computer
+    #[command(after_help = "Example:\n  bayesopt serve study.toml")]
+    Serve {
+        /// The study file; if there is none yet, the page helps you to make it
+        #[arg(default_value = "study.toml")]
+        study: PathBuf,
+        /// The port; 0 picks a free one
+        #[arg(long, short, default_value_t = 8321)]
+        port: u16,
+    },
     /// Ask and tell from any language: one JSON request a line in, one answer a line out
     Pipe,
 }
 
 fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
-        Command::Pipe => pipe::serve(std::io::stdin().lock(), std::io::stdout().lock()),
-    };
-    outcome.map_or_else(
-        |error| {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    perform(Arguments::parse().command).unwrap_or_else(|error| {
+        // A reader such as `head` has simply seen enough.
+        if error.downcast_ref().is_some_and(|io: &io::Error| io.kind() == io::ErrorKind::BrokenPipe)
+        {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn perform(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Run(options) => return run::run(&options),
+        Command::Ask { study, count, context } => commands::ask(&study, count, &context)?,
+        Command::Pending { study } => commands::pending(&study)?,
+        Command::Tell { study, sheet, rules } => commands::tell(&study, &sheet, rules)?,
+        Command::Amend { study, id, changes } => commands::amend(&study, id, &changes)?,
+        Command::Retract { study, ids } => commands::retract(&study, &ids)?,
+        Command::Best { study, model } => commands::best(&study, model)?,
+        Command::Predict { study, points } => commands::predict(&study, &points)?,
+        Command::Export { study } => commands::export(&study)?,
+        Command::Serve { study, port } => dashboard::serve(&study, port)?,
+        Command::Pipe => pipe::serve(io::stdin().lock(), io::stdout().lock())?,
+    }
+    Ok(ExitCode::SUCCESS)
 }

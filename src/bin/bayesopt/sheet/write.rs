@@ -1,0 +1,87 @@
+//! Writing sheets.
+
+use std::io::Write;
+
+use anyhow::Result;
+use bayesopt::{Optimizer, Point, Trial, Value};
+
+use super::{defused, own_column, sd_name};
+
+/// A heading, and how to get the cell under it.
+type Column<'a, Row> = (String, Box<dyn Fn(&Row) -> String + 'a>);
+
+/// Trials to be done, with an empty column for each outcome.
+pub fn batch(optimizer: &Optimizer, trials: &[&Trial], output: impl Write) -> Result<()> {
+    write(&common_columns(optimizer), trials, output)
+}
+
+/// Trials with all that is known of them.
+pub fn results(optimizer: &Optimizer, trials: &[&Trial], output: impl Write) -> Result<()> {
+    let mut columns = common_columns(optimizer);
+    for name in optimizer.setup().outcomes() {
+        if trials.iter().any(|trial| trial.deviations().contains_key(name)) {
+            let sd = move |trial: &&Trial| number(trial.deviations().get(name).copied());
+            columns.push((sd_name(name), Box::new(sd)));
+        }
+    }
+    let status = |trial: &&Trial| format!("{:?}", trial.status()).to_lowercase();
+    columns.push((own_column("status", optimizer), Box::new(status)));
+    let reason = |trial: &&Trial| trial.reason().unwrap_or_default().to_owned();
+    columns.push((own_column("reason", optimizer), Box::new(reason)));
+    write(&columns, trials, output)
+}
+
+/// Points, with each outcome's predicted mean and deviation.
+pub fn predictions(optimizer: &Optimizer, points: &[Point], output: impl Write) -> Result<()> {
+    let mut columns: Vec<Column<usize>> = Vec::new();
+    for name in optimizer.space().axes().iter().map(|axis| axis.name()) {
+        columns.push((name.into(), Box::new(|&row| setting(&points[row], name))));
+    }
+    for name in optimizer.setup().outcomes() {
+        let estimate = optimizer.model(name)?.estimate(points)?;
+        for (heading, cells) in
+            [(format!("{name}_mean"), estimate.mean), (sd_name(name), estimate.sd)]
+        {
+            columns.push((heading, Box::new(move |&row| number(Some(cells[row])))));
+        }
+    }
+    write(&columns, &Vec::from_iter(0..points.len()), output)
+}
+
+fn common_columns<'a, 't>(optimizer: &'a Optimizer) -> Vec<Column<'a, &'t Trial>> {
+    let mut columns: Vec<Column<&Trial>> =
+        vec![(own_column("id", optimizer), Box::new(|trial| trial.id().to_string()))];
+    if optimizer.space().pool().is_some() {
+        let row = |trial: &&Trial| trial.row().map(|row| row.to_string()).unwrap_or_default();
+        columns.push((own_column("row", optimizer), Box::new(row)));
+    }
+    for name in optimizer.space().axes().iter().map(|axis| axis.name()) {
+        columns.push((name.into(), Box::new(|trial| setting(trial.point(), name))));
+    }
+    for name in optimizer.setup().outcomes() {
+        columns.push((name.into(), Box::new(|trial| number(trial.value(name)))));
+    }
+    columns
+}
+
+fn setting(point: &Point, name: &str) -> String {
+    match point.get(name) {
+        Ok(Value::Real(value)) => number(Some(*value)),
+        other => other.map(Value::to_string).unwrap_or_default(),
+    }
+}
+
+/// The shortest text that reads back as the same number, with an exponent if it is extreme.
+fn number(value: Option<f64>) -> String {
+    value.map(|value| format!("{value:?}").trim_end_matches(".0").to_owned()).unwrap_or_default()
+}
+
+fn write<Row>(columns: &[Column<Row>], rows: &[Row], mut output: impl Write) -> Result<()> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(columns.iter().map(|(heading, _)| defused(heading)))?;
+    for row in rows {
+        writer.write_record(columns.iter().map(|(_, cell)| defused(&cell(row))))?;
+    }
+    output.write_all(&writer.into_inner()?)?;
+    Ok(output.flush()?)
+}
