@@ -48,6 +48,8 @@ pub struct Beliefs {
     objectives: Vec<Model>,
     limits: Vec<Limit>,
     region: Region,
+    /// The best results in the region, from which the leaders were chosen.
+    results: Array2<f64>,
     leaders: Vec<Found>,
     /// With several objectives, the coordinates and the means of the points on the front.
     front: Vec<(Vec<f64>, Vec<f64>)>,
@@ -77,18 +79,20 @@ impl Beliefs {
         if contenders.is_empty() {
             contenders = ranked.take(most).map(|x| region.snap(&x)).collect();
         }
+        let results = crate::numeric::linalg::stack(contenders, dimension);
         let pending = Array2::zeros((0, dimension));
         let (leaders, front, references) = (Vec::new(), Vec::new(), vec![None; objectives.len()]);
         let mut beliefs = Self {
             objectives,
             limits,
             region: region.clone(),
+            results: results.clone(),
             leaders,
             front,
             references,
             pending,
         };
-        beliefs.admit(crate::numeric::linalg::stack(contenders, dimension).view())?;
+        beliefs.admit(results.view())?;
         Ok(beliefs)
     }
 
@@ -178,6 +182,10 @@ impl Beliefs {
             return self.front.iter().map(|(x, _)| x.clone()).collect();
         }
         self.leaders.iter().map(|leader| leader.x.clone()).collect()
+    }
+
+    pub(super) fn results(&self) -> ArrayView2<'_, f64> {
+        self.results.view()
     }
 
     /// Points whose results are awaited, and which the models know nothing of.

@@ -8,6 +8,7 @@ mod entropy;
 mod formulas;
 mod hypervolume;
 mod learning;
+mod lookahead;
 mod pointwise;
 mod products;
 mod scalarised;
@@ -24,10 +25,13 @@ pub use formulas::{
 };
 pub use hypervolume::HypervolumeImprovement;
 pub use learning::{DensityWeighted, VarianceReduction};
+pub use lookahead::{KnowledgeGradient, NoisyExpectedImprovement};
 pub use pointwise::{Belief, Pointwise};
 pub use scalarised::Scalarised;
 pub use thompson::Thompson;
 pub use weights::Weighted;
+
+pub(crate) use lookahead::Contenders;
 
 use crate::error::type_label;
 use crate::search::Score;

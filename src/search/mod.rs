@@ -101,9 +101,7 @@ impl<'a> Search<'a> {
         if let Some(rows) = self.region.space().rows() {
             return self.best_row(score, rows.distinct());
         }
-        if self.region.size().is_some_and(|size| size <= ENUMERATED as u64) {
-            let points: Vec<_> =
-                self.region.lattice().filter(|x| self.region.contains(x)).collect();
+        if let Some(points) = self.enumerated() {
             return Ok(self.best_open(&self.scored(score, points)?));
         }
         let (far, near) = self.samples(random);
@@ -118,6 +116,19 @@ impl<'a> Search<'a> {
             None => Ok(self.scored(score, self.any_open(random).into_iter().collect())?.pop()),
             best => Ok(best),
         }
+    }
+
+    /// Points that stand for the region: all its settings if they are few, or else samples.
+    pub(crate) fn scatter(&self, random: &mut Random) -> Result<Vec<Vec<f64>>> {
+        if self.region.space().pool().is_some() {
+            return self.region.representatives(ENUMERATED, random);
+        }
+        Ok(self.enumerated().unwrap_or_else(|| <[_; 2]>::from(self.samples(random)).concat()))
+    }
+
+    fn enumerated(&self) -> Option<Vec<Vec<f64>>> {
+        let is_small = self.region.size().is_some_and(|size| size <= ENUMERATED as u64);
+        is_small.then(|| self.region.lattice().filter(|x| self.region.contains(x)).collect())
     }
 
     /// Points all over the region, and points near the anchors.

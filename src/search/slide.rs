@@ -22,15 +22,16 @@ pub(crate) struct Course<'a> {
 }
 
 impl<'a> Course<'a> {
-    /// The course for `count` points, unless no continuous axis is free. A climb on it ends once its
-    /// steps gain less than `tolerance`.
+    /// The course for `count` points, unless no continuous axis is free or only a pool's rows are
+    /// allowed. A climb on it ends once its steps gain less than `tolerance`.
     pub fn new(region: &'a Region, count: usize, tolerance: f64) -> Option<Self> {
         let is_continuous = |&axis: &usize| region.space().axes()[axis].is_continuous();
         let axes: Vec<usize> = region.free_axes().filter(is_continuous).collect();
         let bounds: Vec<_> = axes.iter().map(|&axis| region.bounds()[axis]).collect();
         let width = bounds.iter().map(|(low, high)| high - low).reduce(f64::max)?;
         let pace = Pace { first_step: 0.02 * width, longest_step: 0.5 * width, tolerance };
-        Some(Self { region, axes, bounds: bounds.repeat(count), pace })
+        let course = Self { region, axes, bounds: bounds.repeat(count), pace };
+        region.space().pool().is_none().then_some(course)
     }
 
     /// Starts a climb from the rows of `start`.

@@ -68,6 +68,10 @@ impl<'a> Batch<'a> {
         self.picks
     }
 
+    pub(super) fn round(&self) -> &'a Round<'a> {
+        self.round
+    }
+
     /// How many more points are wanted.
     pub fn remaining(&self) -> usize {
         self.wanted - self.picks.len()
@@ -167,7 +171,7 @@ impl<'a> Batch<'a> {
         let picking = self.round.setup.diversity.kind;
         outlook.beliefs = if picking != Picking::Conditioned {
             beliefs
-        } else if outlook.acquisition.handles_pending() {
+        } else if outlook.acquisition.handles_pending() && beliefs.incumbent().is_some() {
             beliefs.with_pending(new)?
         } else {
             beliefs.expecting(new)?
@@ -254,11 +258,15 @@ impl<'a> Batch<'a> {
     /// Adds the best points of `outlook`, one after another, until the batch is full or none is left.
     /// Past the deadline, points after the first come from the initial design.
     pub fn fill(&mut self, outlook: &mut Outlook) -> Result<()> {
+        self.fill_within(outlook, Breadth::default())
+    }
+
+    pub(super) fn fill_within(&mut self, outlook: &mut Outlook, breadth: Breadth) -> Result<()> {
         while self.remaining() > 0 {
             if self.round.deadline.has_passed() && !self.picks.is_empty() {
                 return self.spread(Start { size: self.wanted, centre_first: false });
             }
-            let Some(found) = self.find(outlook, &self.region(), Breadth::default())? else {
+            let Some(found) = self.find(outlook, &self.region(), breadth)? else {
                 break;
             };
             self.push(found.x)?;

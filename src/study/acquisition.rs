@@ -3,8 +3,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::acquisition::{
-    Acquisition, ExpectedImprovement, HypervolumeImprovement, LargestVariance, MaxValueEntropy,
-    PredictiveEntropy, ProbabilityOfImprovement, Scalarised, Thompson, UpperConfidenceBound,
+    Acquisition, ExpectedImprovement, HypervolumeImprovement, KnowledgeGradient, LargestVariance,
+    MaxValueEntropy, NoisyExpectedImprovement, PredictiveEntropy, ProbabilityOfImprovement,
+    Scalarised, Thompson, UpperConfidenceBound,
 };
 
 /// A built-in acquisition.
@@ -21,6 +22,12 @@ pub enum AcquisitionChoice {
     /// [`UpperConfidenceBound`].
     #[serde(alias = "upper_confidence_bound")]
     Ucb(UpperConfidenceBound),
+    /// [`NoisyExpectedImprovement`].
+    #[serde(alias = "noisy_expected_improvement")]
+    NoisyEi {},
+    /// [`KnowledgeGradient`].
+    #[serde(alias = "knowledge_gradient")]
+    Kg {},
     /// [`Thompson`].
     Thompson {},
     /// [`LargestVariance`].
@@ -47,6 +54,8 @@ impl AcquisitionChoice {
             Self::Ucb(acquisition) => Arc::new(acquisition),
             Self::Mes(acquisition) => Arc::new(acquisition),
             Self::Pes(acquisition) => Arc::new(acquisition),
+            Self::NoisyEi {} => Arc::new(NoisyExpectedImprovement),
+            Self::Kg {} => Arc::new(KnowledgeGradient),
             Self::Thompson {} => Arc::new(Thompson),
             Self::Variance {} => Arc::new(LargestVariance),
             Self::Ehvi {} => Arc::new(HypervolumeImprovement),

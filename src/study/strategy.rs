@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::strategy::{Auto, Explore, Safe, Standard, Strategy};
+use crate::strategy::{Auto, BatchKnowledgeGradient, Explore, Safe, Standard, Strategy};
 use crate::{Design, OptimizerBuilder};
 
 /// A built-in strategy, with its settings.
@@ -14,6 +14,8 @@ pub enum StrategyChoice {
     Auto(Auto),
     /// [`Standard`].
     Standard(Standard),
+    /// [`BatchKnowledgeGradient`].
+    KnowledgeGradient(BatchKnowledgeGradient),
     /// [`Explore`].
     Explore(Explore),
     /// [`Safe`].
@@ -26,6 +28,7 @@ impl StrategyChoice {
             Self::Auto(strategy) => Arc::new(strategy),
             Self::Safe(strategy) => Arc::new(strategy),
             Self::Standard(strategy) => Arc::new(strategy),
+            Self::KnowledgeGradient(strategy) => Arc::new(strategy),
             Self::Explore(strategy) => Arc::new(strategy),
         }
     }

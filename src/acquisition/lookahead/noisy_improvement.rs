@@ -1,0 +1,72 @@
+use std::sync::Arc;
+
+use ndarray::{Array1, Array2, Axis, concatenate};
+
+use super::contenders::{probably_feasible, promising_results};
+use super::fantasies::{Fantasies, draws};
+use super::next_point::{After, NextPoint, Sensitivity};
+use crate::acquisition::pointwise::deviation;
+use crate::acquisition::{Acquisition, Beliefs, ExpectedImprovement, ScoreKind};
+use crate::numeric::linalg::{in_rows, stack};
+use crate::numeric::normal::ln_improvement;
+use crate::numeric::vector::range;
+use crate::search::Score;
+use crate::{Dual, Random, Result};
+
+const DRAWS: usize = 64;
+/// The results that are given a chance of being the best.
+const RESULTS: usize = 48;
+
+/// ln E max(f(x) − best, 0), where the best is the true value of the best result or pending point,
+/// which noise leaves uncertain.
+///
+/// Those values are drawn jointly, and given each draw the improvement is exact. The sum is taken in
+/// log space, so it keeps a gradient however hopeless a point is. Over a batch, the improvements of
+/// the picks add up to that of the whole. The surrogate must offer a joint covariance.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct NoisyExpectedImprovement;
+
+impl Acquisition for NoisyExpectedImprovement {
+    fn kind(&self) -> ScoreKind {
+        ScoreKind::Log
+    }
+
+    fn handles_pending(&self) -> bool {
+        true
+    }
+
+    fn screen(&self) -> Option<Arc<dyn Acquisition>> {
+        Some(Arc::new(ExpectedImprovement::default()))
+    }
+
+    fn prepare(&self, beliefs: &Beliefs, random: &mut Random) -> Result<Box<dyn Score>> {
+        let (model, pending) = (beliefs.objective(), beliefs.pending());
+        let results = stack(promising_results(beliefs, RESULTS)?, pending.ncols());
+        let known = in_rows(concatenate![Axis(0), results, pending]);
+        let rivals = probably_feasible(beliefs, known.view())?;
+        let draws = draws(DRAWS, known.nrows(), random);
+        let fantasies = Fantasies::new(model, known, 0.0, draws)?;
+        let values = fantasies.means(rivals.view())?;
+        let best = |row| if rivals.is_empty() { beliefs.best() } else { range(row).1 };
+        let bests: Array1<f64> = values.rows().into_iter().map(best).collect();
+        let nothing = Array2::zeros((0, pending.ncols()));
+        let formula = move |after: After| ln_mean_improvement(&after, &bests);
+        Ok(Box::new(NextPoint::new(fantasies, nothing.view(), formula)?))
+    }
+}
+
+fn ln_mean_improvement(after: &After, bests: &Array1<f64>) -> Sensitivity {
+    let sd = deviation(Dual::variable(after.variance));
+    let leads = (&after.means - bests) / sd.value;
+    let (logs, slopes): (Vec<f64>, Vec<f64>) = leads.iter().map(|&z| ln_improvement(z)).unzip();
+    let largest = range(&logs).1;
+    let shares: Array1<f64> = logs.iter().map(|ln| (ln - largest).exp()).collect();
+    let total = shares.sum();
+    let means = shares * Array1::from(slopes) / (total * sd.value);
+    Sensitivity {
+        value: largest + (total / bests.len() as f64 * sd.value).ln(),
+        variance: (1.0 / sd.value - means.dot(&leads)) * sd.slope,
+        means,
+        covariances: Array1::zeros(0),
+    }
+}
