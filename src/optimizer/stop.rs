@@ -85,6 +85,9 @@ impl Optimizer {
         if stop.target.into_iter().chain(stop.gain).any(f64::is_nan) {
             return Err(Error::invalid("a stopping rule's target or gain is NaN"));
         }
+        if stop.gain.is_some() && self.setup.objectives().len() > 1 {
+            return Err(Error::invalid("stopping on expected gain takes one objective"));
+        }
         let objective = self.objective();
         let best = || self.best().and_then(|trial| trial.value(&objective.name));
         let is_reached = |target| {

@@ -28,6 +28,10 @@ pub(crate) fn best_result(round: &Round, beliefs: &Beliefs) -> Result<Vec<f64>> 
 /// The optimum of the posterior mean among the points that are very probably feasible, or else the
 /// best result.
 pub(crate) fn best_mean_anywhere(round: &Round, beliefs: &Beliefs) -> Result<Vec<f64>> {
+    // A constraint that has never been measured has no model to vouch for any point.
+    if round.setup.constraints.iter().any(|each| round.data(&each.name).is_err()) {
+        return best_result(round, beliefs);
+    }
     let (mut random, anchors) = (round.random(), beliefs.anchors());
     let score = Confident { mean: PosteriorMean.prepare(beliefs, &mut random)?, beliefs };
     let is_open = |x: &[f64]| !round.history.has_tried(x, true);
