@@ -102,20 +102,27 @@ export async function attempt(part, control, action, locate) {
   }
 }
 
+/** A parameter's levels, with categories sorted, since their order means nothing. @param {Parameter} parameter */
+export function listed({ type, values = [] }) {
+  const compare = new Intl.Collator("en", { numeric: true }).compare;
+  return type === "ordinal" ? values : values.toSorted((a, b) => compare(String(a), String(b)));
+}
+
 /**
  * A control for one parameter. A number is shown rounded, and keeps all its digits unless edited.
  * @param {Parameter} parameter
  * @param {Value} [value]
  * @returns {{ control: HTMLInputElement | HTMLSelectElement, read: () => Value }}
  */
-export function parameterField({ name, type, values = [], low = 0, high = Infinity }, value) {
+export function parameterField(parameter, value) {
+  const [{ name, type }, values] = [parameter, listed(parameter)];
   if (type === "categorical" || values.some((level) => typeof level !== "number")) {
     /** @type {[string, string][]} */
     const options = values.map((level, index) => [String(index), String(level)]);
     const control = select(name, options, String(Math.max(0, values.indexOf(value ?? ""))));
     return { control, read: () => values[Number(control.value)] };
   }
-  const shown = shortSetting({ low, high }, value);
+  const shown = shortSetting(parameter, value);
   const control = element("input", { ariaLabel: name, value: shown, inputMode: "decimal" });
   const isUntouched = () => value !== undefined && control.value === shown;
   return { control, read: () => (isUntouched() ? Number(value) : readNumber(control)) };

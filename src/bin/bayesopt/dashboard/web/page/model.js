@@ -89,6 +89,7 @@ export class ModelView {
   /** @param {Overview} study */
   #drawResults(study) {
     const objectives = study.objectives.map(({ name }) => name);
+    byId("objective").textContent = objectives[0];
     offer(this.#outcome, study.outcomes);
     this.#pair.forEach((control, index) => offer(control, objectives, index));
     byId("outcome-choice").hidden = study.outcomes.length < 2;
@@ -163,7 +164,7 @@ export class ModelView {
         call("slices", { params, outcome: this.#outcome.value }),
       ]);
       const lines = predictions.map(({ name, mean, sd }) => {
-        return `${name} ${short(mean)} ± ${short(Number((1.96 * sd).toPrecision(2)))}`;
+        return `${name} ${short(mean)} ± ${short(Number((plots.Z95 * sd).toPrecision(2)))}`;
       });
       byId("prediction").textContent = `Predicted ${lines.join(", ")} (95%)`;
       const across = Math.max(1, Math.min(slices.length, Math.floor(width / 280)));

@@ -1,10 +1,12 @@
 // The plots. Each takes data and a width, and returns a drawing.
 
-import { short, shortSetting } from "./dom.js";
+import { listed, short, shortSetting } from "./dom.js";
 
 const [BLUE, ORANGE, GREY, INK] = ["#1f6fb2", "#d95f02", "#9aa5b1", "#1f2933"];
 /** A normal belief puts 95% within this many deviations of its mean. */
-const Z95 = 1.96;
+export const Z95 = 1.96;
+/** A click chooses a point within this many pixels. */
+const REACH = 12;
 
 /** @param {number} width @param {import("@observablehq/plot").PlotOptions} options */
 function plot(width, { x, y, ...options }) {
@@ -162,29 +164,30 @@ export function slice({ parameter, points }, at, domain, width) {
         Plot.line(points, { x: "value", y: "mean", stroke: BLUE }),
         Plot.areaY(scored, { ...strip, fill: ORANGE, fillOpacity: 0.5 }),
       ];
-  const levels = points.map(({ value }) => value);
-  const isCrowded = isList && levels.join("").length * 7 > width - 60 && levels.length <= 12;
+  const levels = listed(parameter);
+  const { low = Infinity, high = -Infinity } = parameter;
+  const isShown = levels.includes(at) || (Number(at) >= low && Number(at) <= high);
+  const isCrowded = isList && levels.join("").length * 7 > width - 60;
   const title = (/** @type {Slice["points"][0]} */ { value, mean, sd }) =>
     `${shortSetting(parameter, value)}: ${short(mean)} ± ${short(Z95 * sd)}`;
-  const every = Math.ceil(levels.length / 12);
+  const every = Math.ceil(levels.length / (width / (isCrowded ? 18 : 14)));
+  const scale = { ticks: 5, filter: (/** @type {number} */ y) => y >= domain[0] };
   return plot(width, {
     ...{ height: 190, marginTop: 8, marginLeft: 46, marginBottom: isCrowded ? 64 : 40 },
     x: {
       label: parameter.name,
       tickFormat: (value) => shortSetting(parameter, value),
-      tickRotate: isCrowded ? -30 : 0,
+      tickRotate: isCrowded ? -45 : 0,
       ticks: isList ? levels.filter((_, index) => index % every === 0) : 4,
       ...(isList && { type: "point", domain: levels }),
       ...(parameter.log && { type: "log", tickFormat: undefined }),
     },
-    y: {
-      label: null,
-      domain: [floor, domain[1]],
-      tickFormat: (y) => (y < domain[0] ? "" : short(y)),
-    },
+    y: { axis: null, grid: false, domain: [floor, domain[1]] },
     marks: [
+      Plot.gridY(scale),
+      Plot.axisY({ ...scale, label: null, tickFormat: short }),
       ...marks,
-      Plot.ruleX([at], { stroke: INK, strokeDasharray: "2 3", clip: true }),
+      Plot.ruleX(isShown ? [at] : [], { stroke: INK, strokeDasharray: "2 3" }),
       Plot.tip(points, Plot.pointerX({ x: "value", y: "mean", title })),
     ],
   });
@@ -199,7 +202,11 @@ export function sliceDomain(slices) {
 
 /** @param {PoolMap} map @param {number} width @param {(point: MapPoint) => void} choose */
 export function pool({ points, shares }, width, choose) {
-  const those = (/** @type {string} */ wanted) => points.filter(({ state }) => state === wanted);
+  // Where rows coincide, the one on top is the one that is described and chosen.
+  const height = (/** @type {MapPoint} */ { state, rank }) =>
+    ({ tried: -1, open: rank ?? 0, pending: 2 })[state];
+  const stacked = points.toSorted((a, b) => height(a) - height(b));
+  const those = (/** @type {string} */ wanted) => stacked.filter(({ state }) => state === wanted);
   const axis = (/** @type {number} */ index) => ({
     ...{ ticks: 0, inset: 10, grid: false },
     label: `Component ${index + 1} (${Math.round(100 * shares[index])}% of the spread)`,
@@ -219,13 +226,13 @@ export function pool({ points, shares }, width, choose) {
     color: { type: "linear", scheme: "viridis", domain: [0, 1], unknown: GREY },
     marks: [
       Plot.frame({ stroke: "#e0e4e8" }),
+      Plot.dot(those("tried"), { ...place, r: 2.5, symbol: "times", stroke: GREY }),
       Plot.dot(those("open"), {
         ...place,
         r: 2.5,
         fill: ({ rank }) => rank ?? NaN,
         className: "open",
       }),
-      Plot.dot(those("tried"), { ...place, r: 2.5, symbol: "times", stroke: GREY }),
       Plot.dot(those("pending"), {
         ...place,
         r: 5.5,
@@ -233,9 +240,19 @@ export function pool({ points, shares }, width, choose) {
         stroke: "white",
         className: "chosen",
       }),
-      Plot.tip(points, Plot.pointer({ ...place, title, maxRadius: 12 })),
+      Plot.tip(stacked, Plot.pointer({ ...place, title, maxRadius: REACH })),
     ],
   });
-  drawing.addEventListener("click", () => drawing.value && choose(drawing.value));
+  drawing.addEventListener("click", (event) => {
+    const [{ left, top }, { clientX, clientY }] = [
+      drawing.getBoundingClientRect(),
+      /** @type {MouseEvent} */ (event),
+    ];
+    const [across, down] = [drawing.scale("x"), drawing.scale("y")];
+    const distance = (/** @type {MapPoint} */ { x, y }) =>
+      Math.hypot(left + across?.apply(x) - clientX, top + down?.apply(y) - clientY);
+    const nearest = stacked.reduce((a, b) => (distance(b) <= distance(a) ? b : a));
+    if (distance(nearest) <= REACH) choose(nearest);
+  });
   return drawing;
 }

@@ -74,7 +74,7 @@ scenario("upload, batch, results, next batch and reload", uploads, async (sessio
   await suggest(page, 4);
   await settled();
   assert.equal(await page.locator("#map .chosen circle").count(), 4);
-  await page.locator("#map .open circle").first().click({ force: true });
+  await page.locator("#map .open circle").last().click({ force: true });
   await batchOf(page).nth(4).waitFor();
   const before = await settingsOf(batchOf(page));
 
