@@ -9,5 +9,6 @@ macro_rules! pages {
 
 pages! {
     custom_parts: "docs/custom-parts.md",
+    pools: "docs/pools.md",
     saving: "docs/saving.md",
 }

@@ -80,11 +80,8 @@ impl Optimizer {
         let picks =
             if ask.count == 0 { Vec::new() } else { self.propose(&round, &mut memory, ask.count)? };
         let trial = |(pick, id): (&Candidate, u64)| {
-            if let Some(row) = self.space().rows().and_then(|rows| rows.find(&pick.x)) {
-                return Trial::of_row(id, row, self.space());
-            }
             // The context is given back as it came, not by way of its coordinates.
-            let point = self.space().decode(&pick.x).overlaid(&ask.context);
+            let point = self.space().point_at(&pick.x)?.overlaid(&ask.context);
             Trial::pending(id, &point, self.space())
         };
         let trials = picks.iter().zip(first_id..).map(trial).collect::<Result<Vec<_>>>()?;

@@ -71,7 +71,7 @@ impl Optimizer {
         let point = self
             .feasible()
             .find(|trial| trial.x == x)
-            .map_or_else(|| self.space().decode(&x), |trial| trial.point.clone());
+            .map_or_else(|| self.space().point_at(&x), |trial| Ok(trial.point.clone()))?;
         Ok(point.overlaid(&context))
     }
 

@@ -7,14 +7,14 @@ impl Optimizer {
     /// Records a result for a row of the pool that was never asked for, and returns its id.
     pub fn add_row(&mut self, row: usize, result: impl Into<Measurement>) -> Result<u64> {
         let id = self.add(self.space().row_point(row)?, result)?;
-        let added = self.trials.pop().map(|trial| Trial { row: Some(row), ..trial });
-        self.trials.extend(added.map(|trial| trial.located_in(&self.setup.space)));
+        self.trials[id as usize].row = Some(row);
         Ok(id)
     }
 
     /// Opens a trial for a row of the caller's own choice. Later asks take it into account.
     pub fn ask_row(&mut self, row: usize) -> Result<Trial> {
-        let trial = Trial::of_row(self.next_id(1)?, row, self.space())?;
+        let trial = Trial::pending(self.next_id(1)?, &self.space().row_point(row)?, self.space())?;
+        let trial = Trial { row: Some(row), ..trial };
         let round = self.round(&Point::default())?;
         if !crate::strategy::Batch::new(&round, 1).is_untried(&trial.x) {
             return Err(Error::invalid(format!("row {row} is already tried or pending")));
@@ -48,10 +48,6 @@ impl State {
 }
 
 impl Trial {
-    pub(super) fn of_row(id: u64, row: usize, space: &Space) -> Result<Self> {
-        Ok(Self { row: Some(row), ..Self::pending(id, &space.row_point(row)?, space)? })
-    }
-
     /// The row of the pool that has its settings, counted from 0.
     pub fn row(&self) -> Option<usize> {
         self.row

@@ -173,10 +173,22 @@ impl Space {
         Ok(Point { names: self.names.clone(), values: values.collect() })
     }
 
+    /// The point at `x`: a row just as it is written, if it is one.
+    pub(crate) fn point_at(&self, x: &[f64]) -> Result<Point> {
+        self.rows()
+            .and_then(|rows| rows.find(x))
+            .map_or_else(|| Ok(self.decode(x)), |row| self.row_point(row))
+    }
+
     /// This space with another pool. Parameters that were read off the old one are read off the new.
     pub(crate) fn with_other_pool(&self, pool: Pool) -> Result<Self> {
         if !self.is_inferred() {
             return self.clone().with_pool(pool);
+        }
+        if !self.polytope().is_whole() {
+            return Err(Error::invalid(
+                "under linear constraints, only a space whose parameters are declared can change its pool",
+            ));
         }
         let all = pool.parameters();
         let axis = |name: &String| Axis::new(all[pool.column(name)?].clone()).map(Arc::new);

@@ -67,22 +67,26 @@ impl Source {
             Self::Bytes { bytes, .. } => Box::new(bytes.as_slice()),
         };
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-        let reader = ReaderBuilder::new()
+        let text = LineFeeds { inner: text.chain(&b"\n"[..]), after_return: false };
+        let mut reader = ReaderBuilder::new()
             .delimiter(delimiter)
             .has_headers(false)
             .flexible(true)
             .from_reader(text);
-        let records = reader.into_records().map(|cells| match cells {
-            Ok(cells) => {
-                Ok(Record { line: cells.position().map_or(0, csv::Position::line), cells })
+        let mut cells = StringRecord::new();
+        let records = std::iter::from_fn(move || {
+            let read = reader.read_record(&mut cells);
+            // A record's own position is that of any empty lines before it, so count back from its end.
+            // Only a quote that is never closed takes in the last line feed.
+            let (text, end) = (cells.as_slice(), reader.position().line());
+            let spanned = text.matches('\n').count() + usize::from(!text.ends_with('\n'));
+            let line = end.saturating_sub(spanned as u64);
+            match read {
+                Ok(found) => found.then(|| Ok(Record { line, cells: cells.clone() })),
+                Err(error) if matches!(error.kind(), ErrorKind::Utf8 { .. }) => Some(Err(self
+                    .error(format!("line {line} is not UTF-8 text; save the file as CSV UTF-8")))),
+                Err(error) => Some(Err(self.error(error))),
             }
-            Err(error) => Err(match error.kind() {
-                ErrorKind::Utf8 { pos: Some(at), .. } => self.error(format!(
-                    "line {} is not UTF-8 text; save the file as CSV UTF-8",
-                    at.line()
-                )),
-                _ => self.error(error),
-            }),
         });
         Ok(records.filter(|record| !record.as_ref().is_ok_and(|record| record.width() == 0)))
     }
@@ -92,5 +96,28 @@ impl Source {
             Self::File(path) => format!("{}: {reason}", path.display()),
             Self::Bytes { name, .. } => format!("{name}: {reason}"),
         })
+    }
+}
+
+/// Ends every line with a line feed alone, which is all that the CSV reader counts.
+struct LineFeeds<R> {
+    inner: R,
+    after_return: bool,
+}
+
+impl<R: Read> Read for LineFeeds<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        loop {
+            let (count, mut kept) = (self.inner.read(buffer)?, 0);
+            for at in 0..count {
+                let byte = buffer[at];
+                buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
+                kept += usize::from(!(self.after_return && byte == b'\n'));
+                self.after_return = byte == b'\r';
+            }
+            if kept > 0 || count == 0 {
+                return Ok(kept);
+            }
+        }
     }
 }
