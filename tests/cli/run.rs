@@ -91,8 +91,10 @@ fn a_command_that_never_works_stops_the_run_and_spoils_nothing() {
     let folder = Folder::with_script("echo no licence >&2; exit 1");
     folder.refuses("run --trials 3 -- ./missing {input}", &["`./missing` cannot be started"]);
     folder.refuses("run --trials 3 -- sh sim {a} {bb}", &["{bb}", "{b}"]);
-    folder
-        .refuses("run --trials 50 --max-failures 3 -- sh sim {input}", &["3 times", "no licence"]);
+    folder.refuses(
+        "run --trials 50 --max-failures 3 -- sh sim {input}",
+        &["3 in a row", "no licence"],
+    );
     folder.refuses("run --trials 1 -- sh sim {input}", &["no licence"]);
     folder.ok("run --trials 1 -- echo {a}");
     let statuses = ["retracted", "retracted", "retracted", "retracted", "complete"];

@@ -8,10 +8,12 @@ use std::io::{Read, Seek, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use bayesopt::Trial;
+use bayesopt::{Optimizer, Trial};
 
 use super::verdict::Verdict;
 use crate::store::{Files, open_lock, remove_if_present};
+
+const FOLDER: &str = "running";
 
 pub struct Claim {
     pub trial: Trial,
@@ -70,6 +72,14 @@ impl Claim {
     }
 }
 
+/// Removes the claims that a kill left behind on trials that are no longer pending.
+pub fn sweep(files: &Files, optimizer: &Optimizer) -> Result<()> {
+    let pending: Vec<_> = optimizer.pending().map(|trial| path(files, trial)).collect();
+    let claims = files.work(FOLDER).read_dir().into_iter().flatten().flatten();
+    let mut stale = claims.map(|entry| entry.path()).filter(|path| !pending.contains(path));
+    stale.try_for_each(|path| remove_if_present(&path))
+}
+
 fn path(files: &Files, trial: &Trial) -> PathBuf {
-    files.work("running").join(trial.id().to_string())
+    files.work(FOLDER).join(trial.id().to_string())
 }

@@ -73,7 +73,11 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         folders: store.files().work("trials"),
         interrupted: catch_signals()?,
     };
-    let _live = control::announce(store.files())?;
+    let files = store.files().clone();
+    let _live = store.update(|campaign| {
+        claim::sweep(&files, &campaign.optimizer)?;
+        control::announce(&files)
+    })?;
     Runner::new(&mut store, options, &job).run()?;
     if job.is_interrupted() {
         eprintln!("interrupted: the same command continues from here");

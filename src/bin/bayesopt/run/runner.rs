@@ -198,7 +198,7 @@ impl Ledger<'_> {
             && trials.iter().all(|trial| trial.status() != Status::Complete);
         if count >= self.options.max_failures.get() || never_worked {
             let error = anyhow!(
-                "the command failed {count} times in a row, so those trials are withdrawn; if so \
+                "the command keeps failing ({count} in a row), so those trials are withdrawn; if so \
                  many points can really be bad, raise --max-failures or --trials\n\
                  trial {last}: {reason}\neach trial's output is in {}",
                 self.files.work("trials").display()

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use bayesopt::table::Table;
-use bayesopt::{Optimizer, Point, Result, Trial};
+use bayesopt::{Error, Optimizer, Point, Result, Trial, Value};
 use serde_json::json;
 
 use super::Reader;
@@ -88,9 +88,12 @@ fn tell_row(
 
 /// Every setting in the order of the space, with those that a row leaves out as they were suggested.
 fn completed(given: &Point, trial: Option<&Trial>, optimizer: &Optimizer) -> Result<Point> {
-    let setting = |name| match (given.get(name), trial) {
+    let setting = |name: &str| match (given.get(name), trial) {
+        (Ok(value), _) => Ok(value),
         (Err(_), Some(trial)) => trial.point().get(name),
-        (given, _) => given,
+        (Err(_), None) => Err(Error::Invalid(format!(
+            "there is no value for `{name}`: its cell is empty, or no column has that name"
+        ))),
     };
     let names = optimizer.space().axes().iter().map(|axis| axis.name());
     names.map(|name| Ok((name, setting(name)?.clone()))).collect()
@@ -98,7 +101,7 @@ fn completed(given: &Point, trial: Option<&Trial>, optimizer: &Optimizer) -> Res
 
 /// Text that is the same for equal results at equal settings.
 fn fingerprint<'a>(
-    settings: impl Iterator<Item = &'a bayesopt::Value>,
+    settings: impl Iterator<Item = &'a Value>,
     values: impl Iterator<Item = (&'a String, f64)>,
 ) -> String {
     let settings = settings.map(|value| value.as_number().map_or(json!(value), |it| json!(it)));
