@@ -21,7 +21,10 @@ pub fn ask(study: &Path, count: usize, context: &[String]) -> Result<()> {
         Ok(optimizer.ask_with(&Ask::count(count).context(held))?)
     })?;
     if trials.len() < count {
-        eprintln!("only {} untried points remained", trials.len());
+        eprintln!(
+            "only {} of {count}: the other points are tried, pending or too near",
+            trials.len()
+        );
     }
     sheet::batch(&store.read()?.optimizer, &Vec::from_iter(&trials), stdout())
 }

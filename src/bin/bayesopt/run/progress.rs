@@ -1,5 +1,7 @@
 //! What a run shows on standard error: a bar on a terminal, and otherwise a line for each new best.
 
+use std::time::Duration;
+
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::store::Campaign;
@@ -13,7 +15,9 @@ impl Progress {
     pub fn new(trials: usize) -> Self {
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {elapsed} {wide_msg}");
         let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
-        Self { bar: ProgressBar::new(trials as u64).with_style(style), best: None }
+        let bar = ProgressBar::new(trials as u64).with_style(style);
+        bar.enable_steady_tick(Duration::from_secs(1));
+        Self { bar, best: None }
     }
 
     pub fn say(&self, line: &str) {

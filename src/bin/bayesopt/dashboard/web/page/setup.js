@@ -17,7 +17,7 @@ const ROLES = [
 ];
 const INPUTS = ["real", "integer", "categorical"];
 /** The columns of an exported study that are neither settings nor results. */
-const BOOKKEEPING = ["id", "row", "status", "reason"];
+const BOOKKEEPING = /^(id|row|status|reason|.+_sd)$/i;
 
 /** One row of the table: a column of a file, or something typed in. */
 class Variable {
@@ -123,7 +123,7 @@ class Variable {
 function guessVariables(results, pool) {
   const has = (/** @type {Upload | undefined} */ file, /** @type {Column} */ { name }) =>
     file?.columns.some((column) => column.name.toLowerCase() === name.toLowerCase());
-  const isData = (/** @type {Column} */ { name }) => !BOOKKEEPING.includes(name.toLowerCase());
+  const isData = (/** @type {Column} */ { name }) => !BOOKKEEPING.test(name);
   const input = (/** @type {Column} */ column) => (column.range ? "real" : "categorical");
   const numeric = results?.columns.filter((column) => column.range && isData(column)) ?? [];
   const outcome = numeric.findLast((column) => !has(pool, column)) ?? numeric.at(-1);

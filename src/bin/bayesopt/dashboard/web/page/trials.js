@@ -92,7 +92,8 @@ export class BatchTable {
         throw new FieldMistake("Enter a whole number from 1 to 1000.", size);
       }
       const { added } = await call("ask", { count: wanted });
-      note.textContent = added < wanted ? `Only ${count(added, "untried point")} remained.` : "";
+      note.textContent =
+        added < wanted ? `There was room for only ${count(added, "more trial")}.` : "";
       await refresh();
     };
     byId("ask-form").onsubmit = (event) => {
