@@ -33,13 +33,13 @@ fn front_beyond(mut points: Vec<Vec<f64>>, reference: &[f64]) -> Vec<Vec<f64>> {
 }
 
 /// A reference point just short of a front: a tenth of its extent below its worst value on each axis.
-/// Along an axis on which it has no extent, `spreads` stands in.
-pub(crate) fn reference_for(front: &[Vec<f64>], spreads: &[f64]) -> Vec<f64> {
-    let along = |(axis, &spread): (usize, &f64)| {
+/// A small front would then never be extended, so the gap is at least half of the results' deviation.
+pub(crate) fn reference_for(front: &[Vec<f64>], deviations: &[f64]) -> Vec<f64> {
+    let along = |(axis, &deviation): (usize, &f64)| {
         let (worst, best) = super::vector::range(front.iter().map(|point| &point[axis]));
-        worst - 0.1 * if best > worst { best - worst } else { spread }
+        worst - (0.1 * (best - worst)).max(0.5 * deviation)
     };
-    spreads.iter().enumerate().map(along).collect()
+    deviations.iter().enumerate().map(along).collect()
 }
 
 /// The volume that `points` dominate beyond `reference`, unless it would take too long to find.

@@ -1,8 +1,9 @@
 //! The trade-offs among several objectives.
 
+use ndarray::Array1;
+
 use super::{Optimizer, Trial};
 use crate::numeric::pareto;
-use crate::numeric::vector::range;
 use crate::{Error, Result};
 
 impl Optimizer {
@@ -35,15 +36,16 @@ impl Optimizer {
     pub fn reference_point(&self) -> Option<Vec<f64>> {
         let (front, all) = (self.merits(self.pareto()), self.merits(self.feasible()));
         let objectives = self.setup.objectives();
-        let spread = |axis: usize| match range(all.iter().map(|merits| &merits[axis])) {
-            (worst, best) if worst < best => best - worst,
-            _ => 1.0,
+        if front.is_empty() {
+            return objectives.iter().map(|each| each.reference).collect();
+        }
+        let deviation = |axis: usize| {
+            let merits: Array1<f64> = all.iter().map(|merits| merits[axis]).collect();
+            Some(merits.std(0.0)).filter(|deviation| deviation.is_normal()).unwrap_or(1.0)
         };
-        let spreads: Vec<f64> = (0..objectives.len()).map(spread).collect();
-        (objectives.iter().zip(pareto::reference_for(&front, &spreads)))
-            .map(|(each, merit)| {
-                each.reference.or((!front.is_empty()).then(|| each.goal.merit(merit)))
-            })
+        let deviations: Vec<f64> = (0..objectives.len()).map(deviation).collect();
+        (objectives.iter().zip(pareto::reference_for(&front, &deviations)))
+            .map(|(each, merit)| each.reference.or(Some(each.goal.merit(merit))))
             .collect()
     }
 

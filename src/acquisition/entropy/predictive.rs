@@ -1,4 +1,4 @@
-use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2};
 use serde::{Deserialize, Serialize};
 
 use super::propagation::{Correction, SETTLED, truncated};
@@ -6,6 +6,7 @@ use super::{DEFAULT_SAMPLES, check, sample_optima};
 use crate::acquisition::{Acquisition, Beliefs, ScoreKind};
 use crate::numeric::linalg::{product, stack};
 use crate::search::Score;
+use crate::space::RESOLUTION;
 use crate::surrogate::Model;
 use crate::{Dual, Random, Result};
 
@@ -86,9 +87,16 @@ struct Optimum {
 impl Optimum {
     /// The entropy that a result loses, from the function's variance there and from its corrected
     /// mean, variance and covariance with the optimum.
-    fn information(&self, [before, mean, variance, shared]: [Dual; 4], noise: f64) -> Dual {
+    fn information(
+        &self,
+        [before, mean, variance, shared]: [Dual; 4],
+        noise: f64,
+        is_rival: bool,
+    ) -> Dual {
         let spread = (variance + self.variance - 2.0 * shared).max(SETTLED);
         let (_, lost) = truncated((self.mean - mean) / spread.sqrt());
+        // The correction has already made the optimum beat a rival.
+        let lost = if is_rival { 0.0.into() } else { lost };
         let after = (variance - lost * (variance - shared).powi(2) / spread).max(0.0);
         0.5 * self.share * ((before + noise) / (after + noise)).ln()
     }
@@ -98,6 +106,16 @@ struct Information {
     model: Model,
     rivals: Array2<f64>,
     optima: Vec<Optimum>,
+}
+
+impl Information {
+    fn is_rival(&self, x: ArrayView1<f64>) -> bool {
+        let space = self.model.data().space();
+        self.rivals
+            .rows()
+            .into_iter()
+            .any(|rival| space.squared_distance(rival, x).sqrt() <= RESOLUTION)
+    }
 }
 
 impl Score for Information {
@@ -111,6 +129,7 @@ impl Score for Information {
             posterior.covariance(x, self.rivals.view())?,
             posterior.noise_variance().max(LEAST_NOISE),
         );
+        let is_rival: Vec<bool> = x.rows().into_iter().map(|x| self.is_rival(x)).collect();
         let mut values = Array1::zeros(x.nrows());
         let (mut per_mean, mut per_variance) =
             (Array2::<f64>::zeros((x.nrows(), 1)), Array2::<f64>::zeros((x.nrows(), 1)));
@@ -122,11 +141,12 @@ impl Score for Information {
                 let (mean, variance) =
                     (at.mean[row] + cross.dot(shift), at.variance[row] - cross.dot(&shrunk));
                 let moments = [at.variance[row], mean, variance, cross.dot(&optimum.link)];
-                values[row] += optimum.information(moments.map(Dual::from), noise).value;
+                values[row] +=
+                    optimum.information(moments.map(Dual::from), noise, is_rival[row]).value;
                 if gradients.is_some() {
                     let [before, mean, variance, shared] = std::array::from_fn(|varied| {
                         let seeded = std::array::from_fn(|i| Dual::seeded(moments[i], i == varied));
-                        optimum.information(seeded, noise).slope
+                        optimum.information(seeded, noise, is_rival[row]).slope
                     });
                     per_mean[[row, 0]] += mean;
                     per_variance[[row, 0]] += before + variance;

@@ -11,8 +11,8 @@ use super::set::SafeSet;
 use crate::numeric::linalg::{block, stack};
 use crate::numeric::random::gaussian;
 use crate::numeric::vector::{dot, largest};
-use crate::search::{Region, Score, score_all};
-use crate::strategy::{Batch, Outlook};
+use crate::search::{Region, Score, Search, score_all};
+use crate::strategy::{Batch, Outlook, Reach};
 use crate::surrogate::Model;
 use crate::{Error, Random, Result};
 
@@ -58,17 +58,22 @@ impl Moves<'_> {
             .collect();
         let climbs = turn.is_multiple_of(3);
         let on_line = axes.len() > FEW && !self.always_by_acquisition;
-        let rays = match (climbs, on_line) {
-            (true, _) => self.fan(&footholds[0], &axes, batch.random())?,
-            (false, true) => line(&footholds[0], axes[(turn - turn / 3) % axes.len()]),
-            (false, false) => scatter(&footholds, &axes, RAYS, batch.random()),
+        let mut stops = if region.space().pool().is_some() {
+            self.rows_near(&footholds[0], &region, batch)?
+        } else {
+            let rays = match (climbs, on_line) {
+                (true, _) => self.fan(&footholds[0], &axes, batch.random())?,
+                (false, true) => line(&footholds[0], axes[(turn - turn / 3) % axes.len()]),
+                (false, false) => scatter(&footholds, &axes, RAYS, batch.random()),
+            };
+            let mut stops = self.stops(&rays, &region, batch)?;
+            if stops.is_empty() {
+                let mut rays = scatter(&footholds, &axes, 4 * RAYS, batch.random());
+                rays.extend(axes.iter().flat_map(|&axis| line(&footholds[0], axis)));
+                stops = self.stops(&rays, &region, batch)?;
+            }
+            stops
         };
-        let mut stops = self.stops(&rays, &region, batch)?;
-        if stops.is_empty() {
-            let mut rays = scatter(&footholds, &axes, 4 * RAYS, batch.random());
-            rays.extend(axes.iter().flat_map(|&axis| line(&footholds[0], axis)));
-            stops = self.stops(&rays, &region, batch)?;
-        }
         let shortest = stops.iter().map(|stop| stop.distance).fold(f64::INFINITY, f64::min);
         stops.retain(|stop| stop.distance <= self.stride.max(shortest));
         if stops.is_empty() {
@@ -126,6 +131,20 @@ impl Moves<'_> {
             Ray { origin: origin.to_vec(), direction }
         };
         Ok((0..RAYS).map(ray).collect())
+    }
+
+    /// The safe ones among the pool's open rows that are nearest to `origin`.
+    fn rows_near(&self, origin: &[f64], region: &Region, batch: &Batch) -> Result<Vec<Stop>> {
+        let search = Search::new(region);
+        let rows = search.shortlist(&Reach::Fraction(1.0).nearness(origin, region))?;
+        let x = region.space().encode_rows(&rows)?;
+        let safe = x
+            .rows()
+            .into_iter()
+            .zip(self.set.contains(x.view())?)
+            .filter(|(x, safe)| *safe && batch.is_open(&x.to_vec()));
+        let distance = |x| region.space().squared_distance(x, origin.into()).sqrt();
+        Ok(safe.map(|(x, _)| Stop { x: x.to_vec(), distance: distance(x), beyond: None }).collect())
     }
 
     /// The open points of each ray, up to where the safe set first ends.
