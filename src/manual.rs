@@ -9,6 +9,8 @@ macro_rules! pages {
 
 pages! {
     custom_parts: "docs/custom-parts.md",
+    live_machines: "docs/live-machines.md",
+    objectives: "docs/objectives.md",
     pools: "docs/pools.md",
     saving: "docs/saving.md",
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use bayesopt::acquisition::{ExpectedImprovement, Thompson, UpperConfidenceBound};
 use bayesopt::kernel::Stationary;
 use bayesopt::ndarray::{Array2, array};
-use bayesopt::strategy::{Explore, Safe};
+use bayesopt::strategy::Explore;
 use bayesopt::surrogate::GaussianProcess;
 use bayesopt::{Ask, Constraint, Error, LinearConstraint, Optimizer, Point, Pool, Space};
 
@@ -186,6 +186,4 @@ fn bad_pools_and_rows_are_refused_by_name() {
     let mixed = [reaction(1.0, "oil"), reaction(2.0, "oil").with("heat", "hot")];
     assert_names(Pool::from_points(mixed), &["heat", "row 1"]);
     assert_names(maximize(line(3, 1.0)).build().unwrap().add_row(3, 1.0), &["no row 3"]);
-    let safe = maximize(line(3, 1.0)).constraint(Constraint::at_least("value", 0.0));
-    assert_names(safe.strategy(Safe::default()).build(), &["Safe", "pool"]);
 }

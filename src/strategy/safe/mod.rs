@@ -115,11 +115,6 @@ fn modelled_rows(round: &Round) -> Result<Vec<usize>> {
 impl Strategy for Safe {
     fn check(&self, setup: &Setup) -> Result<()> {
         let refusal = |reason: String| Err(Error::component(self.name(), reason));
-        if setup.space().pool().is_some() {
-            return refusal(
-                "moves along rays from safe results, so it cannot keep to a pool".into(),
-            );
-        }
         if setup.constraints().is_empty() {
             return refusal("needs a constraint on an outcome, to say what is safe".into());
         }
