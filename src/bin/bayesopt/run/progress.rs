@@ -42,6 +42,6 @@ impl Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.bar.abandon();
+        self.bar.finish_and_clear();
     }
 }

@@ -48,7 +48,9 @@ export function linkButton(text, action) {
 export function short(value) {
   if (typeof value !== "number") return String(value ?? "");
   const size = Math.abs(value);
-  if (size >= 1e9 || (size < 1e-4 && size > 0)) return value.toExponential(3);
+  if (size >= 1e9 || (size < 1e-4 && size > 0)) {
+    return Number(value.toPrecision(4)).toExponential();
+  }
   return String(size >= 1000 ? Math.round(value) : Number(value.toPrecision(4)));
 }
 

@@ -169,7 +169,9 @@ export class ModelView {
       byId("prediction").textContent = `Predicted ${lines.join(", ")} (95%)`;
       const across = Math.max(1, Math.min(slices.length, Math.floor(width / 280)));
       const [domain, each] = [plots.sliceDomain(slices), Math.floor(width / across) - 1];
-      return slices.map((it) => plots.slice(it, params[it.parameter.name], domain, each));
+      return slices
+        .filter(({ points }) => points.length > 1)
+        .map((it) => plots.slice(it, params[it.parameter.name], domain, each));
     });
   }
 }

@@ -167,20 +167,24 @@ export function slice({ parameter, points }, at, domain, width) {
   const levels = listed(parameter);
   const { low = Infinity, high = -Infinity } = parameter;
   const isShown = levels.includes(at) || (Number(at) >= low && Number(at) <= high);
+  const tick = (/** @type {Value} */ value) =>
+    shortSetting(parameter, value).replace(/^(.{17}).{2,}/, "$1…");
   const isCrowded = isList && levels.join("").length * 7 > width - 60;
   const title = (/** @type {Slice["points"][0]} */ { value, mean, sd }) =>
     `${shortSetting(parameter, value)}: ${short(mean)} ± ${short(Z95 * sd)}`;
   const every = Math.ceil(levels.length / (width / (isCrowded ? 18 : 14)));
+  const longest = Math.max(...levels.map((level) => tick(level).length));
+  const marginBottom = 40 + (isCrowded ? 5 * longest : 0);
   const scale = { ticks: 5, filter: (/** @type {number} */ y) => y >= domain[0] };
   return plot(width, {
-    ...{ height: 190, marginTop: 8, marginLeft: 46, marginBottom: isCrowded ? 64 : 40 },
+    ...{ height: 150 + marginBottom, marginTop: 8, marginLeft: 46, marginBottom },
     x: {
       label: parameter.name,
-      tickFormat: (value) => shortSetting(parameter, value),
+      tickFormat: tick,
       tickRotate: isCrowded ? -45 : 0,
       ticks: isList ? levels.filter((_, index) => index % every === 0) : 4,
       ...(isList && { type: "point", domain: levels }),
-      ...(parameter.log && { type: "log", tickFormat: undefined }),
+      ...(parameter.log && { type: "log", tickFormat: "~g" }),
     },
     y: { axis: null, grid: false, domain: [floor, domain[1]] },
     marks: [
