@@ -8,9 +8,11 @@ macro_rules! pages {
 }
 
 pages! {
+    batches: "docs/batches.md",
     custom_parts: "docs/custom-parts.md",
     live_machines: "docs/live-machines.md",
     objectives: "docs/objectives.md",
     pools: "docs/pools.md",
     saving: "docs/saving.md",
+    spaces: "docs/spaces.md",
 }

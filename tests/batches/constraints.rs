@@ -82,7 +82,7 @@ fn every_strategy_keeps_ten_inputs_to_a_sum_of_at_most_one_or_exactly_one() {
     let parameters = names(10).into_iter();
     let parameters: Vec<_> =
         parameters.map(|name| json!({"name": name, "type": "real", "low": 0, "high": 1})).collect();
-    for strategy in ["auto", "standard"] {
+    for strategy in ["auto", "standard", "knowledge_gradient", "explore"] {
         for constraint in [total(10).at_most(1.0), total(10).equal_to(1.0)] {
             let study: Study = serde_json::from_value(json!({
                 "parameters": parameters,

@@ -1,3 +1,5 @@
 //! Limits on inputs, and batches under noise.
 
 mod constraints;
+mod knowledge_gradient;
+mod strategy;

@@ -148,7 +148,7 @@ mod tests {
         let space = Space::from_bounds([0.0..=1.0, 0.0..=1.0])?;
         let x = array![[0.1, 0.2], [0.8, 0.3], [0.4, 0.9], [0.5, 0.5], [0.9, 0.8]];
         let data = Data::new(&space, x.view(), array![0.3, 1.0, -0.4, 0.8, 0.1].view())?;
-        let process = GaussianProcess::new(Stationary::matern52().plus(Linear::default()));
+        let process = GaussianProcess::new(Stationary::matern52().plus(Linear));
         let model = process.fit(&data.with_noise(&[0.2])?)?;
         let beliefs = Beliefs::new(vec![model], Vec::new(), &Region::new(&space))?
             .with_pending(array![[0.7, 0.1]].view())?;
