@@ -29,6 +29,11 @@ pub trait Mean: Send + Sync {
         Array2::zeros((x.nrows(), 0))
     }
 
+    /// Whether the terms are in the outcome's units, rather than about 1 in size.
+    fn has_terms_in_user_units(&self) -> bool {
+        false
+    }
+
     /// Whether it is the same everywhere, which saves differentiating it.
     fn is_flat(&self) -> bool {
         false
@@ -100,6 +105,54 @@ impl<F: Fn(&[f64]) -> f64 + Send + Sync> Mean for Function<F> {
     }
 }
 
+/// The user's own model, of a machine whose knobs may each be a little off: m(x − δ) to first order.
+///
+/// δ is fitted as `shift.<parameter>`, in per cent of each range. A [`Function`] that is off in this
+/// way can hold the search at its own optimum. This calls the model once more for each parameter.
+///
+/// ```
+/// let physics = bayesopt::mean::Calibrated(|x: &[f64]| (-x[0] * x[0]).exp());
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Calibrated<F>(pub F);
+
+impl<F: Fn(&[f64]) -> f64 + Send + Sync> Mean for Calibrated<F> {
+    fn name(&self) -> String {
+        "calibrated mean function".into()
+    }
+
+    fn known(&self, point: &[f64]) -> Option<f64> {
+        Some(self.0(point))
+    }
+
+    fn term_names(&self, space: &Space) -> Vec<String> {
+        space.axes().iter().map(|axis| format!("shift.{}", axis.name())).collect()
+    }
+
+    fn terms(&self, space: &Space, x: ArrayView2<f64>) -> Array2<f64> {
+        const STEP: f64 = 1e-4;
+        let mut terms = Array2::zeros(x.dim());
+        for (x, mut terms) in x.rows().into_iter().zip(terms.rows_mut()) {
+            let mut point = space.to_numbers(x);
+            let value = self.0(&point);
+            for (index, axis) in
+                space.axes().iter().enumerate().filter(|(_, axis)| axis.is_continuous())
+            {
+                // Stepping inwards keeps to the bounds, beyond which the model may not exist.
+                let step = if x[index] > 1.0 - STEP { -STEP } else { STEP };
+                let own = std::mem::replace(&mut point[index], axis.to_number(x[index] + step));
+                terms[index] = 0.01 * (value - self.0(&point)) / step;
+                point[index] = own;
+            }
+        }
+        terms
+    }
+
+    fn has_terms_in_user_units(&self) -> bool {
+        true
+    }
+}
+
 impl<M: Mean + ?Sized> Mean for Arc<M> {
     fn name(&self) -> String {
         (**self).name()
@@ -115,6 +168,10 @@ impl<M: Mean + ?Sized> Mean for Arc<M> {
 
     fn terms(&self, space: &Space, x: ArrayView2<f64>) -> Array2<f64> {
         (**self).terms(space, x)
+    }
+
+    fn has_terms_in_user_units(&self) -> bool {
+        (**self).has_terms_in_user_units()
     }
 
     fn is_flat(&self) -> bool {

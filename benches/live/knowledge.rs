@@ -72,7 +72,15 @@ impl Problem {
     }
 }
 
-fn evaluations(plan: &Plan, seed: u64, correlated: bool, prior_mean: bool) -> Result<f64> {
+/// How the simulator serves as the prior mean.
+#[derive(Clone, Copy, Debug)]
+enum Prior {
+    None,
+    Function,
+    Calibrated,
+}
+
+fn evaluations(plan: &Plan, seed: u64, correlated: bool, prior: Prior) -> Result<f64> {
     let mut problem = Problem::new(seed);
     let (simulator, start) = (problem.simulator.clone(), problem.start.clone());
     let space = Space::from_bounds(vec![0.0..=1.0; KNOBS])?;
@@ -82,9 +90,12 @@ fn evaluations(plan: &Plan, seed: u64, correlated: bool, prior_mean: bool) -> Re
         builder = builder
             .kernel(Correlated::from_hessian(simulator.modes.t().dot(&simulator.modes).view())?);
     }
-    if prior_mean {
-        builder = builder.mean(mean::Function(move |x: &[f64]| simulator.intensity(x)));
-    }
+    let model = move |x: &[f64]| simulator.intensity(x);
+    builder = match prior {
+        Prior::None => builder,
+        Prior::Function => builder.mean(mean::Function(model)),
+        Prior::Calibrated => builder.mean(mean::Calibrated(model)),
+    };
     let mut optimizer = builder.build()?;
     optimizer.add(start.clone(), problem.measure(&start).expect("the start is poor"))?;
     for count in 2..=BUDGET {
@@ -112,15 +123,14 @@ pub fn report(plan: &Plan) -> Result<()> {
             summary(counts)
         );
     }
-    let variants = [
-        ("both", true, true),
-        ("prior mean", false, true),
-        ("correlated kernel", true, false),
-        ("plain", false, false),
-    ];
-    for (label, correlated, prior_mean) in variants {
-        let counts = plan.each_seed(|seed| evaluations(plan, seed, correlated, prior_mean))?;
-        println!("  {label}: evaluations to 90% {:?}", summary(counts));
+    for (kernel, correlated) in [("default", false), ("correlated", true)] {
+        for prior in [Prior::None, Prior::Function, Prior::Calibrated] {
+            let counts = plan.each_seed(|seed| evaluations(plan, seed, correlated, prior))?;
+            println!(
+                "  {kernel} kernel, prior mean {prior:?}: evaluations to 90% {:?}",
+                summary(counts)
+            );
+        }
     }
     Ok(())
 }

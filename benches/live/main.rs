@@ -1,7 +1,7 @@
 //! The evaluations that it takes to tune simulated machines, and to solve two standard problems.
 //!
-//! `cargo bench --bench live -- [SECTION] [SEEDS] [STRATEGY]`, where a section is `safe`, `steps`,
-//! `knowledge`, `drift`, `constraints` or `front`. The strategy is `auto` or `standard`.
+//! `cargo bench --bench live -- [SECTION] [SEEDS] [STRATEGY]`, where a section is `safe`, `strain`,
+//! `steps`, `knowledge`, `drift`, `constraints` or `front`. The strategy is `auto` or `standard`.
 
 mod beam;
 mod drift;
@@ -28,8 +28,9 @@ impl Plan {
 
 type Section = fn(&Plan) -> bayesopt::Result<()>;
 
-const SECTIONS: [(&str, Section); 6] = [
+const SECTIONS: [(&str, Section); 7] = [
     ("safe", beam::safely),
+    ("strain", beam::under_strain),
     ("steps", beam::in_small_steps),
     ("knowledge", knowledge::report),
     ("drift", drift::report),

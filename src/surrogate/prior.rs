@@ -131,7 +131,11 @@ pub(super) fn mean_parts(
     } else {
         x.rows().into_iter().map(known_at).collect()
     };
-    let terms = mean.terms(space, x);
+    let mut terms = mean.terms(space, x);
+    if mean.has_terms_in_user_units() {
+        let stretch = scale.stretch(scale.to_user(0.0));
+        terms *= if scale.is_increasing() { stretch } else { -stretch };
+    }
     if terms.dim() != (x.nrows(), term_count) {
         return Err(Error::component(mean.name(), "returned terms of the wrong shape"));
     }

@@ -5,6 +5,7 @@ mod context;
 mod correlated;
 mod entropy;
 mod front;
+mod physics;
 mod safe;
 mod steps;
 

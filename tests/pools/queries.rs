@@ -8,7 +8,7 @@ use bayesopt::kernel::Stationary;
 use bayesopt::ndarray::{Array2, array};
 use bayesopt::strategy::Explore;
 use bayesopt::surrogate::GaussianProcess;
-use bayesopt::{Ask, Constraint, Error, LinearConstraint, Optimizer, Point, Pool, Space};
+use bayesopt::{Ask, Error, LinearConstraint, Optimizer, Point, Pool, Space};
 
 use crate::{assert_names, line, maximize, rows, told};
 
