@@ -17,6 +17,7 @@ const MENUS = [
       ["explore", "Learn: predict well everywhere"],
       ["standard", "Optimise with one plain model"],
       ["knowledge_gradient", "Optimise by knowledge gradient"],
+      ["trust_region", "Optimise near the best (trust region)"],
       ["dsa", "Optimise a few inputs at a time (DSA)"],
       ["line", "Optimise along lines"],
       ["safe", "Optimise without breaking a limit"],
