@@ -111,6 +111,7 @@ impl Optimizer {
                         memory.note(format!("no model could be fitted, so points came from the initial design: {reason}"));
                         batch.spread(start)?;
                     }
+                    (Err(Error::Stuck(_)), _) if round.is_exhausted(&batch) => {}
                     (proposed, _) => proposed?,
                 }
             }

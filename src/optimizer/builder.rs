@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use super::rehearsal::rehearse;
 use super::{Optimizer, State};
 use crate::acquisition::Acquisition;
 use crate::kernel::Kernel;
@@ -140,6 +141,7 @@ impl OptimizerBuilder {
         }
         strategy.check(&setup)?;
         strategy.surrogate(&setup).check(setup.space())?;
+        rehearse(&*strategy, &setup)?;
         Ok(Optimizer {
             setup,
             strategy,

@@ -7,6 +7,7 @@ mod front;
 mod measurement;
 mod position;
 mod read;
+mod rehearsal;
 mod rows;
 mod state;
 mod stop;

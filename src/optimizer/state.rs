@@ -64,7 +64,7 @@ pub(crate) fn write_file(path: &Path, contents: &impl Serialize) -> Result<()> {
 
 pub(crate) fn read_file<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let bytes = std::fs::read(path).map_err(|source| Error::File { path: path.into(), source })?;
-    serde_json::from_slice(&bytes)
+    serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))
         .map_err(|error| Error::State(format!("{}: {error}", path.display())))
 }
 
@@ -76,7 +76,12 @@ impl Optimizer {
             seed: self.seed,
             settings: self.settings(),
             pool: self.space().rows().map(|rows| rows.fingerprint().clone()),
-            trials: self.trials.clone(),
+            // Coordinates are not saved, and a state must equal the one that is read back.
+            trials: self
+                .trials
+                .iter()
+                .map(|each| Trial { x: Vec::new(), ..each.clone() })
+                .collect(),
             last_told: self.last_told,
             memory: self.memory.clone(),
         }

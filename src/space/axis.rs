@@ -26,7 +26,7 @@ impl Axis {
     pub(super) fn new(parameter: Parameter) -> Result<Self> {
         parameter.validate()?;
         let (low, high, log, step) = match parameter.domain {
-            Domain::Real { low, high, log, step } => (low, high, log, step),
+            Domain::Real { low, high, log, step } => (low, high, log, coarsened(low, high, step)),
             Domain::Integer { low, high, log } => (low as f64, high as f64, log, Some(1.0)),
             Domain::Ordinal { ref values } | Domain::Categorical { ref values } => {
                 (0.0, (values.len() - 1) as f64, false, Some(1.0))
@@ -230,6 +230,15 @@ impl Axis {
             self.parameter.levels().into_iter().flatten().take(20).map(Value::to_string).collect();
         self.refusal(format!("`{value}` is not one of its values ({})", levels.join(", ")))
     }
+}
+
+/// The step of a range: the spacing of its floats, if they are so few that different coordinates would
+/// often give the same number.
+fn coarsened(low: f64, high: f64, step: Option<f64>) -> Option<f64> {
+    let largest = low.abs().max(high.abs());
+    let spacing = largest - largest.next_down();
+    let is_coarse = low < high && (high - low) / spacing <= 1e6;
+    if is_coarse { Some(step.unwrap_or(0.0).max(spacing)) } else { step }
 }
 
 /// The index of `number` among `levels`: fractional between or beyond them, if they are sorted.

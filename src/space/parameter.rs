@@ -1,4 +1,4 @@
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Value;
 use crate::{Error, Result};
@@ -7,7 +7,7 @@ use crate::{Error, Result};
 const LARGEST_INTEGER: i64 = 1 << 53;
 
 /// One named input of the function.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Parameter {
     /// Its name, unique in the space.
     pub name: String,
@@ -54,6 +54,28 @@ pub enum Domain {
         /// The levels.
         values: Vec<Value>,
     },
+}
+
+/// Names the parameter in any complaint about its domain.
+impl<'de> Deserialize<'de> for Parameter {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(expecting = "a parameter, with a `name` and a `type`")]
+        struct Written {
+            name: String,
+            #[serde(flatten, deserialize_with = "attempt")]
+            domain: Result<Domain, String>,
+        }
+
+        fn attempt<'de, D: Deserializer<'de>>(rest: D) -> Result<Result<Domain, String>, D::Error> {
+            Ok(Domain::deserialize(rest).map_err(|error| error.to_string().trim_end().into()))
+        }
+
+        let Written { name, domain } = Written::deserialize(deserializer)?;
+        let domain =
+            domain.map_err(|why| serde::de::Error::custom(Error::parameter(&name, why)))?;
+        Ok(Self { name, domain })
+    }
 }
 
 impl Parameter {
@@ -110,7 +132,11 @@ fn levels_fault(values: &[Value]) -> Option<String> {
     {
         Some(format!("the value {value} is not finite"))
     } else {
-        let repeated = values.iter().find(|value| !seen.insert(value.to_string()))?;
+        // Adding 0 makes −0 the same as 0.
+        let key = |value: &Value| {
+            value.as_number().map_or_else(|| value.to_string(), |number| (number + 0.0).to_string())
+        };
+        let repeated = values.iter().find(|value| !seen.insert(key(value)))?;
         Some(format!("the value `{repeated}` is listed twice"))
     }
 }

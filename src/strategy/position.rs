@@ -49,17 +49,19 @@ impl Round<'_> {
 
     /// Tells a batch that `max_step` has cut short from one that has exhausted the space.
     pub(crate) fn require_steps_for(&self, batch: &Batch) -> Result<()> {
-        if self.setup.max_step.is_none() || batch.remaining() == 0 {
+        if self.setup.max_step.is_none() || batch.remaining() == 0 || self.is_exhausted(batch) {
             return Ok(());
         }
+        Err(Error::Stuck(
+            "too few untried settings lie within `max_step`; ask for fewer, allow replicates, or \
+             state another current setting"
+                .into(),
+        ))
+    }
+
+    /// Whether no open point is left for `batch` anywhere, however far or unsafe.
+    pub(crate) fn is_exhausted(&self, batch: &Batch) -> bool {
         let search = Search { is_open: &|x| batch.is_open(x), ..Search::new(&self.region) };
-        match search.place(&vec![0.5; self.setup.space.dimension()], &mut self.random()) {
-            None => Ok(()),
-            Some(_) => Err(Error::Stuck(
-                "too few untried settings lie within `max_step`; ask for fewer, allow replicates, \
-                 or state another current setting"
-                    .into(),
-            )),
-        }
+        search.place(&vec![0.5; self.setup.space.dimension()], &mut self.random()).is_none()
     }
 }

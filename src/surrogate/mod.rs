@@ -20,6 +20,8 @@ mod best_of;
 mod committee;
 mod data;
 mod evidence;
+#[cfg(test)]
+mod evidence_tests;
 mod exact;
 mod fit;
 mod gaussian_process;

@@ -21,8 +21,7 @@ pub fn serve(mut input: impl BufRead, mut output: impl Write) -> io::Result<()> 
         } else if text.is_empty() {
             None
         } else {
-            let request = serde_json::from_slice(text)
-                .map_err(|error| format!("the request cannot be read: {error}"));
+            let request = serde_json::from_slice(text).map_err(|error| unreadable(text, &error));
             Some(
                 request
                     .and_then(|request| session.answer(request).map_err(|error| error.to_string())),
@@ -38,4 +37,15 @@ pub fn serve(mut input: impl BufRead, mut output: impl Write) -> io::Result<()> 
         line.clear();
     }
     Ok(())
+}
+
+/// Python writes NaN and Infinity into JSON without complaint, so those get advice.
+fn unreadable(text: &[u8], error: &serde_json::Error) -> String {
+    let rest = text.get(error.column().saturating_sub(1)..).unwrap_or_default();
+    let advice = if rest.starts_with(b"NaN") || rest.starts_with(b"Infinity") {
+        "; JSON has no NaN or Infinity, so send null for a failed result"
+    } else {
+        ""
+    };
+    format!("the request cannot be read: {error}{advice}")
 }
