@@ -9,7 +9,7 @@ use crate::beam::{NOISE, direction, gaussian};
 use crate::{Plan, nelder_mead, summary};
 
 const KNOBS: usize = 12;
-const BUDGET: usize = 300;
+const BUDGET: usize = 150;
 const SIMPLEX_BUDGET: usize = 20_000;
 
 /// exp(−½ ‖modes (x − peak)‖²).
@@ -126,8 +126,9 @@ pub fn report(plan: &Plan) -> Result<()> {
     for (kernel, correlated) in [("default", false), ("correlated", true)] {
         for prior in [Prior::None, Prior::Function, Prior::Calibrated] {
             let counts = plan.each_seed(|seed| evaluations(plan, seed, correlated, prior))?;
+            let unfinished = counts.iter().filter(|count| count.is_infinite()).count();
             println!(
-                "  {kernel} kernel, prior mean {prior:?}: evaluations to 90% {:?}",
+                "  {kernel} kernel, prior mean {prior:?}: evaluations to 90% {:?}, {unfinished} unfinished",
                 summary(counts)
             );
         }
