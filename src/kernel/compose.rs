@@ -1,6 +1,6 @@
 //! Kernels made of other kernels.
 
-use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
+use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis};
 
 use super::{Hyperparameter, Kernel, Tuning};
 use crate::{Error, Result, Space};
@@ -122,6 +122,11 @@ impl<A: Kernel, B: Kernel> Kernel for Sum<A, B> {
         self.1.add_input_gradient(right, a, b, (&weights * weight).view(), gradient);
     }
 
+    fn variances(&self, tuning: Tuning, x: ArrayView2<f64>) -> Array1<f64> {
+        let (left, weight, right) = self.split(tuning);
+        self.0.variances(left, x) + weight * self.1.variances(right, x)
+    }
+
     fn has_constant_variance(&self) -> bool {
         self.0.has_constant_variance() && self.1.has_constant_variance()
     }
@@ -191,6 +196,11 @@ impl<A: Kernel, B: Kernel> Kernel for Product<A, B> {
             (self.0.covariance(left, a, b) * weights).view(),
             gradient,
         );
+    }
+
+    fn variances(&self, tuning: Tuning, x: ArrayView2<f64>) -> Array1<f64> {
+        let (left, right) = split(tuning, &self.0);
+        self.0.variances(left, x) * self.1.variances(right, x)
     }
 
     fn has_constant_variance(&self) -> bool {
@@ -276,6 +286,11 @@ impl<K: Kernel> Kernel for Restricted<K> {
         for (&axis, column) in axes.iter().zip(chosen.columns()) {
             gradient.column_mut(axis).scaled_add(1.0, &column);
         }
+    }
+
+    fn variances(&self, tuning: Tuning, x: ArrayView2<f64>) -> Array1<f64> {
+        let (axes, space) = &self.select(tuning.space);
+        self.kernel.variances(Tuning { space, ..tuning }, x.select(Axis(1), axes).view())
     }
 
     fn has_constant_variance(&self) -> bool {

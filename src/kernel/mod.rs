@@ -3,6 +3,7 @@
 //! Most new kernels are one formula, given to [`Stationary::new`] or [`Pairwise::new`]. Kernels
 //! combine through [`KernelExt`].
 
+mod additive;
 mod compose;
 mod correlated;
 mod families;
@@ -11,18 +12,21 @@ mod linear;
 mod metric;
 mod pairwise;
 mod profile;
+mod quadratic;
 mod stationary;
 
 use std::sync::Arc;
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis};
 
+pub use additive::Additive;
 pub use compose::{KernelExt, Product, Restricted, Sum};
 pub use correlated::Correlated;
 pub use hyperparameter::Hyperparameter;
 pub use linear::Linear;
 pub use metric::Metric;
 pub use pairwise::Pairwise;
+pub use quadratic::Quadratic;
 pub use stationary::Stationary;
 
 use crate::error::type_label;
@@ -82,6 +86,19 @@ pub trait Kernel: Send + Sync {
         false
     }
 
+    /// k(xᵢ, xᵢ) for each point.
+    fn variances(&self, tuning: Tuning, x: ArrayView2<f64>) -> Array1<f64> {
+        let at = |point: ArrayView1<f64>| {
+            let point = point.insert_axis(Axis(0));
+            self.covariance(tuning, point, point).sum()
+        };
+        if self.has_constant_variance() && x.nrows() > 0 {
+            Array1::from_elem(x.nrows(), at(x.row(0)))
+        } else {
+            x.rows().into_iter().map(at).collect()
+        }
+    }
+
     /// `count` rows ω drawn from the spectral density, so that k(a, b) ∝ E cos ωᵀ(a − b).
     /// Without them, functions are sampled jointly on a finite set.
     fn frequencies(
@@ -91,19 +108,6 @@ pub trait Kernel: Send + Sync {
         _random: &mut Random,
     ) -> Option<Array2<f64>> {
         None
-    }
-}
-
-/// k(xᵢ, xᵢ) for each point.
-pub(crate) fn variances(kernel: &dyn Kernel, tuning: Tuning, x: ArrayView2<f64>) -> Array1<f64> {
-    let at = |point: ArrayView1<f64>| {
-        let point = point.insert_axis(Axis(0));
-        kernel.covariance(tuning, point, point).sum()
-    };
-    if kernel.has_constant_variance() && x.nrows() > 0 {
-        Array1::from_elem(x.nrows(), at(x.row(0)))
-    } else {
-        x.rows().into_iter().map(at).collect()
     }
 }
 
@@ -164,6 +168,10 @@ impl<K: Kernel + ?Sized> Kernel for Arc<K> {
 
     fn has_constant_variance(&self) -> bool {
         (**self).has_constant_variance()
+    }
+
+    fn variances(&self, tuning: Tuning, x: ArrayView2<f64>) -> Array1<f64> {
+        (**self).variances(tuning, x)
     }
 
     fn frequencies(

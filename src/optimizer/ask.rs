@@ -163,6 +163,7 @@ impl Optimizer {
         let stated_noise: Vec<_> = outcomes.iter().map(|name| self.setup.noise(name)).collect();
         let finished: Vec<&Trial> =
             self.trials.iter().filter(|trial| trial.is_finished()).collect();
+        let pending: Vec<&Trial> = self.pending().collect();
         let table = |entry: &dyn Fn(&Trial, usize) -> Option<f64>| {
             Array2::from_shape_fn((finished.len(), outcomes.len()), |(row, column)| {
                 entry(finished[row], column).unwrap_or(f64::NAN)
@@ -176,7 +177,8 @@ impl Optimizer {
                 trial.sd.get(outcomes[column]).copied().or(stated_noise[column])
             }),
             failed: finished.iter().map(|trial| trial.status == super::Status::Failed).collect(),
-            pending: stack(self.pending().map(|trial| &trial.x), dimension),
+            pending: stack(pending.iter().map(|trial| &trial.x), dimension),
+            pending_ids: pending.iter().map(|trial| trial.id).collect(),
         }
     }
 }

@@ -1,16 +1,74 @@
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Batch, Memory, Round, Standard, Strategy};
+use super::{Batch, Memory, Round, Setup, Standard, Start, Strategy, TrustRegion, local};
 use crate::Result;
+use crate::acquisition::Acquisition;
+use crate::surrogate::Surrogate;
 
-/// The default strategy.
+/// The default strategy, which needs no settings.
+///
+/// With one objective over ranges it is [`TrustRegion::with_global_steps`], on the models of
+/// [`Setup::adaptive_surrogate`]. With several it takes only the global steps.
+/// [`Optimizer::report`](crate::Optimizer::report) says which models it chose.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Auto {}
 
+impl Auto {
+    fn delegate(setup: &Setup) -> Box<dyn Strategy> {
+        if setup.space().pool().is_some() {
+            Box::new(Standard::default())
+        } else if setup.objectives().len() > 1 {
+            Box::new(Global)
+        } else {
+            Box::new(TrustRegion::with_global_steps())
+        }
+    }
+}
+
 impl Strategy for Auto {
+    fn check(&self, setup: &Setup) -> Result<()> {
+        Self::delegate(setup).check(setup)
+    }
+
+    fn start(&self, setup: &Setup) -> Option<Start> {
+        Self::delegate(setup).start(setup)
+    }
+
+    fn surrogate(&self, setup: &Setup) -> Arc<dyn Surrogate> {
+        Self::delegate(setup).surrogate(setup)
+    }
+
+    fn acquisition(&self, setup: &Setup) -> Arc<dyn Acquisition> {
+        Self::delegate(setup).acquisition(setup)
+    }
+
     fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
-        Standard::default().propose(round, memory, batch)
+        Self::delegate(round.setup()).propose(round, memory, batch)
+    }
+
+    fn recommend(&self, round: &Round, memory: &mut Memory) -> Result<Vec<f64>> {
+        Self::delegate(round.setup()).recommend(round, memory)
+    }
+}
+
+/// The standard loop on the adaptive models, which turn sparse as results grow many.
+struct Global;
+
+impl Strategy for Global {
+    fn start(&self, setup: &Setup) -> Option<Start> {
+        Some(local::start(setup))
+    }
+
+    fn surrogate(&self, setup: &Setup) -> Arc<dyn Surrogate> {
+        setup.adaptive_surrogate()
+    }
+
+    fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
+        let beliefs = round.beliefs(&self.surrogate(round.setup()), memory)?;
+        batch.fill(&mut super::Outlook::new(beliefs, round.setup().acquisition()))
     }
 }

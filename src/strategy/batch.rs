@@ -262,16 +262,27 @@ impl<'a> Batch<'a> {
     }
 
     pub(super) fn fill_within(&mut self, outlook: &mut Outlook, breadth: Breadth) -> Result<()> {
-        while self.remaining() > 0 {
-            if self.round.deadline.has_passed() && !self.picks.is_empty() {
-                return self.spread(Start { size: self.wanted, centre_first: false });
-            }
+        while self.remaining() > 0 && !self.is_out_of_time() {
             let Some(found) = self.find(outlook, &self.region(), breadth)? else {
                 break;
             };
             self.push(found.x)?;
         }
-        Ok(())
+        self.spread_if_out_of_time()
+    }
+
+    /// Whether the deadline has passed, and there is a first point to show for it.
+    pub fn is_out_of_time(&self) -> bool {
+        self.round.deadline.has_passed() && !self.picks.is_empty()
+    }
+
+    /// Completes the batch from the initial design, if there is no time for better.
+    pub fn spread_if_out_of_time(&mut self) -> Result<()> {
+        if self.is_out_of_time() {
+            self.spread(Start { size: self.wanted, centre_first: false })
+        } else {
+            Ok(())
+        }
     }
 
     /// Adds points of the initial design until the batch is full or none is left.

@@ -19,6 +19,8 @@ pub struct History {
     pub failed: Vec<bool>,
     /// The coordinates of the trials whose results are awaited.
     pub pending: Array2<f64>,
+    /// Their ids.
+    pub pending_ids: Vec<u64>,
 }
 
 impl History {

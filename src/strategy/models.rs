@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use super::Setup;
-use crate::kernel::{Metric, Stationary};
+use crate::kernel::{Additive, Kernel, KernelExt, Metric, Stationary};
 use crate::surrogate::{BestOf, GaussianProcess, Sparse, Surrogate, Warp, Warped};
 
 /// Beyond this many results, models of all of them are sparse.
 pub(super) const INDUCING_POINTS: usize = 400;
-/// A full metric is offered for this many axes; beyond, there are never enough results to learn one.
-const FULL_METRIC_AXES: std::ops::RangeInclusive<usize> = 2..=16;
+/// With more parameters than this there are never enough results to learn a full metric, and an
+/// additive kernel costs too much.
+const RICH_KERNEL_AXES: usize = 16;
+const WARPS: [Warp; 4] = [Warp::None, Warp::BadTail(10.0), Warp::BadTail(1.0), Warp::BadTail(0.1)];
 
 impl Setup {
     /// The user's surrogate, or else whichever kernel and warp the evidence favours, made sparse when
@@ -20,24 +22,34 @@ impl Setup {
             .unwrap_or_else(|| Arc::new(Sparse::new(self.choice_by_evidence(), INDUCING_POINTS)))
     }
 
+    /// The same with a single kernel, for strategies whose rounds must be cheap.
+    pub(super) fn light_surrogate(&self) -> Arc<dyn Surrogate> {
+        self.surrogate.clone().unwrap_or_else(|| Arc::new(self.warped(self.first_kernel())))
+    }
+
+    fn first_kernel(&self) -> Arc<dyn Kernel> {
+        self.kernel.clone().unwrap_or_else(|| Arc::new(Stationary::matern52()))
+    }
+
+    fn warped(&self, kernel: impl Kernel + 'static) -> Warped {
+        // A mean with a shape describes the results as they are, not once they are bent.
+        let has_shape = self.mean.as_ref().is_some_and(|mean| !mean.is_flat());
+        let warps = if has_shape { &WARPS[..1] } else { &WARPS };
+        Warped::new(self.with_mean(GaussianProcess::new(kernel)), warps.iter().copied())
+    }
+
     fn choice_by_evidence(&self) -> BestOf {
-        // A prior mean describes the results as they are; what it leaves has no tail to compress.
-        let warps = vec![Warp::None, Warp::BadTail(10.0), Warp::BadTail(1.0)];
-        let warps = if self.mean.as_ref().is_some_and(|mean| !mean.is_flat()) {
-            vec![Warp::None]
-        } else {
-            warps
-        };
-        let warped = |process: GaussianProcess| Warped::new(self.with_mean(process), warps.clone());
-        if let Some(kernel) = &self.kernel {
-            return BestOf::new(warped(GaussianProcess::new(kernel.clone())));
+        let mut choice = BestOf::new(self.warped(self.first_kernel()));
+        if self.kernel.is_some() {
+            return choice;
         }
-        let mut choice = BestOf::new(warped(GaussianProcess::default()))
-            .or(warped(GaussianProcess::new(Stationary::squared_exponential())));
-        if FULL_METRIC_AXES.contains(&self.space.dimension()) {
-            for kernel in [Stationary::matern52(), Stationary::squared_exponential()] {
-                choice = choice.or(warped(GaussianProcess::new(kernel.metric(Metric::Full))));
-            }
+        let (matern, smooth) = (Stationary::matern52, Stationary::squared_exponential);
+        choice = choice.or(self.warped(smooth()));
+        if (2..=RICH_KERNEL_AXES).contains(&self.space.dimension()) {
+            choice = choice
+                .or(self.warped(matern().metric(Metric::Full)))
+                .or(self.warped(smooth().metric(Metric::Full)))
+                .or(self.warped(Additive(matern()).plus(matern().metric(Metric::Shared))));
         }
         choice
     }

@@ -2,9 +2,10 @@ use ndarray::{Array1, Axis};
 
 use super::memory::Remembered;
 use super::penalty::fail_penalties;
-use super::{Goal, History, Memory, Position, Setup};
+use super::{Goal, History, Memory, Position, Scope, Setup};
 use crate::acquisition::{Beliefs, Limit};
 use crate::kernel::Stationary;
+use crate::numeric::linalg::rows_of;
 use crate::numeric::random::stream;
 use crate::search::Region;
 use crate::surrogate::{Data, Effort, Fitting, GaussianProcess, Model, Surrogate};
@@ -76,7 +77,7 @@ impl Round<'_> {
             .filter(|&row| values.get(row).is_some_and(|value| !value.is_nan()))
             .collect();
         let (x, values) =
-            (self.history.x.select(Axis(0), &rows), rows.iter().map(|&row| values[row]).collect());
+            (rows_of(self.history.x.view(), &rows), rows.iter().map(|&row| values[row]).collect());
         let data = Data::from_coordinates(&self.setup.space, x, values)?;
         let data = data.with_noise(&rows.iter().map(|&row| deviations[row]).collect::<Vec<_>>())?;
         let minimized =
@@ -125,25 +126,56 @@ impl Round<'_> {
         surrogate: &dyn Surrogate,
         memory: &mut Memory,
     ) -> Result<Model> {
-        let own =
-            self.setup.objective(outcome).is_none().then(|| self.setup.constraint_surrogate());
-        self.fit(outcome, own.as_deref().unwrap_or(surrogate), &self.data(outcome)?, memory)
+        self.model_in(&self.everything(), outcome, surrogate, memory)
     }
 
     /// Beliefs about every outcome over the whole region, with objectives modelled by `surrogate`.
     pub fn beliefs(&self, surrogate: &dyn Surrogate, memory: &mut Memory) -> Result<Beliefs> {
+        self.beliefs_in(&self.everything(), surrogate, memory)
+    }
+
+    /// The same, from the results in `scope` alone.
+    pub fn beliefs_in(
+        &self,
+        scope: &Scope,
+        surrogate: &dyn Surrogate,
+        memory: &mut Memory,
+    ) -> Result<Beliefs> {
         let objectives = self
             .setup
             .objectives
             .iter()
-            .map(|objective| self.model(&objective.name, surrogate, memory));
+            .map(|each| self.model_in(scope, &each.name, surrogate, memory));
         let objectives = objectives.collect::<Result<Vec<_>>>()?;
-        let limits = self.limits(&objectives, memory)?;
-        self.beliefs_from(objectives, limits)
+        let limits = self.limits_in(scope, &objectives, memory)?;
+        self.assemble(objectives, limits, &scope.region)
+    }
+
+    fn model_in(
+        &self,
+        scope: &Scope,
+        outcome: &str,
+        surrogate: &dyn Surrogate,
+        memory: &mut Memory,
+    ) -> Result<Model> {
+        let own =
+            self.setup.objective(outcome).is_none().then(|| self.setup.constraint_surrogate());
+        let data = self.data_in(outcome, scope.rows.iter().copied())?;
+        let data = if scope.is_local { data.local() } else { data };
+        self.fit(&scope.model_name(outcome), own.as_deref().unwrap_or(surrogate), &data, memory)
     }
 
     /// Beliefs from models that the strategy has fitted itself, told where trials have failed.
     pub fn beliefs_from(&self, objectives: Vec<Model>, limits: Vec<Limit>) -> Result<Beliefs> {
+        self.assemble(objectives, limits, &self.region)
+    }
+
+    fn assemble(
+        &self,
+        objectives: Vec<Model>,
+        limits: Vec<Limit>,
+        region: &Region,
+    ) -> Result<Beliefs> {
         const RECENT_FAILURES: usize = 256;
         let failures = (0..self.history.ids.len())
             .rev()
@@ -151,7 +183,7 @@ impl Round<'_> {
             .take(RECENT_FAILURES);
         let failures = self.history.x.select(Axis(0), &failures.collect::<Vec<_>>());
         let references = self.setup.objectives.iter().map(|each| each.reference).collect();
-        Beliefs::new(objectives, limits, &self.region)?
+        Beliefs::new(objectives, limits, region)?
             .with_references(references)
             .without_hope_at(failures.view())
     }
@@ -159,6 +191,15 @@ impl Round<'_> {
     /// A limit for each constraint that has been measured and, once a trial has failed, for success.
     /// A constraint on an objective shares its model.
     pub fn limits(&self, objectives: &[Model], memory: &mut Memory) -> Result<Vec<Limit>> {
+        self.limits_in(&self.everything(), objectives, memory)
+    }
+
+    fn limits_in(
+        &self,
+        scope: &Scope,
+        objectives: &[Model],
+        memory: &mut Memory,
+    ) -> Result<Vec<Limit>> {
         let mut limits = Vec::new();
         for constraint in &self.setup.constraints {
             let shared = self
@@ -167,12 +208,12 @@ impl Round<'_> {
                 .iter()
                 .zip(objectives)
                 .find(|(objective, _)| objective.name == constraint.name);
-            let model = match (shared, self.data(&constraint.name)) {
-                (Some((_, model)), _) => model.clone(),
-                (None, Err(Error::NoResults)) => continue,
-                (None, data) => {
-                    self.fit(&constraint.name, &self.setup.constraint_surrogate(), &data?, memory)?
-                }
+            let own = || {
+                self.model_in(scope, &constraint.name, &self.setup.constraint_surrogate(), memory)
+            };
+            let model = match shared.map_or_else(own, |(_, model)| Ok(model.clone())) {
+                Err(Error::NoResults) => continue,
+                model => model?,
             };
             limits.push(Limit { model, min: constraint.min, max: constraint.max });
         }

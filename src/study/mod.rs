@@ -3,6 +3,7 @@
 mod acquisition;
 mod choice;
 mod correlated;
+mod dsa;
 mod kernel;
 mod model;
 mod pool;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use acquisition::AcquisitionChoice;
 pub use correlated::CorrelatedSettings;
+pub use dsa::{DsaSettings, ScheduleChoice};
 pub use kernel::{KernelChoice, KernelSettings};
 pub use model::{MeanChoice, ProcessSettings, SurrogateChoice};
 pub use pool::PoolChoice;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{KernelChoice, Study};
 use crate::mean::{self, Mean};
 use crate::surrogate::GaussianProcess;
+use crate::surrogate::Sparse;
 use crate::{OptimizerBuilder, Result};
 
 /// A built-in prior mean.
@@ -33,12 +34,18 @@ impl MeanChoice {
 
 /// A built-in surrogate.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
+#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum SurrogateChoice {
     /// [`GaussianProcess`].
     #[serde(alias = "gaussian_process")]
     Gp(ProcessSettings),
+    /// The same, made [`Sparse`].
+    Sparse {
+        /// How many inducing points there are at most, if not 256.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        inducing: Option<usize>,
+    },
 }
 
 /// The settings of a Gaussian process.
@@ -66,6 +73,10 @@ impl Study {
         };
         Ok(match surrogate {
             SurrogateChoice::Gp(settings) => builder.surrogate(process(settings)),
+            SurrogateChoice::Sparse { inducing } => builder.surrogate(Sparse::new(
+                process(&ProcessSettings::default()),
+                inducing.unwrap_or(256),
+            )),
         })
     }
 }

@@ -2,7 +2,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::strategy::{Auto, BatchKnowledgeGradient, Explore, Safe, Standard, Strategy};
+use super::DsaSettings;
+use crate::strategy::{
+    Auto, BatchKnowledgeGradient, Explore, Line, Safe, Standard, Strategy, TrustRegion,
+};
 use crate::{Design, OptimizerBuilder};
 
 /// A built-in strategy, with its settings.
@@ -14,6 +17,12 @@ pub enum StrategyChoice {
     Auto(Auto),
     /// [`Standard`].
     Standard(Standard),
+    /// [`TrustRegion`].
+    TrustRegion(TrustRegion),
+    /// [`Dsa`](crate::strategy::Dsa).
+    Dsa(DsaSettings),
+    /// [`Line`].
+    Line(Line),
     /// [`BatchKnowledgeGradient`].
     KnowledgeGradient(BatchKnowledgeGradient),
     /// [`Explore`].
@@ -28,6 +37,9 @@ impl StrategyChoice {
             Self::Auto(strategy) => Arc::new(strategy),
             Self::Safe(strategy) => Arc::new(strategy),
             Self::Standard(strategy) => Arc::new(strategy),
+            Self::TrustRegion(strategy) => Arc::new(strategy),
+            Self::Dsa(settings) => Arc::new(settings.build()),
+            Self::Line(strategy) => Arc::new(strategy),
             Self::KnowledgeGradient(strategy) => Arc::new(strategy),
             Self::Explore(strategy) => Arc::new(strategy),
         }

@@ -1,7 +1,7 @@
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Zip};
 
 use super::{Scale, Warp};
-use crate::numeric::linalg::in_rows;
+use crate::numeric::linalg::{in_rows, rows_of};
 use crate::numeric::vector::{largest, range};
 use crate::{Error, Result, Space};
 
@@ -116,7 +116,7 @@ impl Data {
     #[must_use]
     pub fn select(&self, rows: &[usize]) -> Self {
         let pick = |column: &Array1<f64>| rows.iter().map(|&row| column[row]).collect();
-        let (x, space) = (in_rows(self.x.select(Axis(0), rows)), self.space.clone());
+        let (x, space) = (rows_of(self.x.view(), rows), self.space.clone());
         Self {
             space,
             x,
@@ -127,35 +127,34 @@ impl Data {
         }
     }
 
-    /// The `count` results nearest to `centre`, standardised again. Models fitted to them expect
-    /// length scales in proportion to their extent.
+    /// The same results, taken as a neighbourhood: models fitted to them expect length scales in
+    /// proportion to their extent.
     #[must_use]
-    pub fn nearest(&self, centre: &[f64], count: usize) -> Self {
-        let closeness = |row| -self.space.squared_distance(row, centre.into());
-        let mut rows =
-            largest(&self.x.rows().into_iter().map(closeness).collect::<Vec<_>>(), count.max(1));
-        rows.sort_unstable();
-        let near = self.select(&rows).warped(self.warp);
+    pub fn local(self) -> Self {
         let widths: Vec<f64> = self
             .space
             .ordered_axes()
-            .map(|axis| range(near.x.column(axis)))
+            .map(|axis| range(self.x.column(axis)))
             .map(|(low, high)| high - low)
             .collect();
         let extent = (widths.iter().sum::<f64>() / widths.len().max(1) as f64).min(1.0);
-        Self { extent: if extent > 0.0 { extent } else { 1.0 }, ..near }
+        Self { extent: if extent > 0.0 { extent } else { 1.0 }, ..self }
     }
 
     /// At most `count` results that stand for all: a quarter are the best, and the rest lie far apart.
     #[must_use]
     pub fn representative(&self, count: usize) -> Self {
+        self.select(&self.representative_rows(count))
+    }
+
+    pub(crate) fn representative_rows(&self, count: usize) -> Vec<usize> {
         if self.len() <= count {
-            return self.clone();
+            return (0..self.len()).collect();
         }
         let best = (count / 4).max(1);
-        let mut rows = self.shortlist(best, 3 * count);
+        let rows = self.shortlist(best, 3 * count);
         // One row for each axis, so that the loop over results is contiguous.
-        let columns = in_rows(self.x.select(Axis(0), &rows).reversed_axes());
+        let columns = in_rows(rows_of(self.x.view(), &rows).reversed_axes());
         let (mut gaps, mut chosen) = (Array1::from_elem(rows.len(), f64::INFINITY), Vec::new());
         while chosen.len() < count.clamp(1, rows.len()) {
             let farthest = || {
@@ -174,9 +173,8 @@ impl Data {
             gaps[next] = -1.0;
             chosen.push(rows[next]);
         }
-        rows = chosen;
-        rows.sort_unstable();
-        self.select(&rows)
+        chosen.sort_unstable();
+        chosen
     }
 
     /// The rows of the `best` results, best first, then of the latest and of others at even intervals:

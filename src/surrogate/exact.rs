@@ -11,7 +11,7 @@ use super::evidence::NUGGET_FLOOR;
 use super::prior::Prior;
 use super::{Gradients, Posterior, Prediction, sampling};
 use crate::error::require_finite;
-use crate::kernel::{add_variance_gradient, variances};
+use crate::kernel::add_variance_gradient;
 use crate::numeric::linalg::{Cholesky, in_rows, product};
 use crate::{Error, Random, Result};
 
@@ -40,7 +40,7 @@ impl Exact {
         let cross = self.prior.correlation(x, self.x.view())?;
         let mean = self.prior.mean(x)? + cross.dot(&self.weights);
         let whitened = self.factor.forward(cross);
-        let mut variance = variances(&*self.prior.kernel, self.prior.tuning(), x);
+        let mut variance = self.prior.kernel.variances(self.prior.tuning(), x);
         require_finite(&variance, || self.name())?;
         for (variance, row) in variance.iter_mut().zip(whitened.rows()) {
             *variance = self.prior.amplitude

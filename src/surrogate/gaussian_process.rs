@@ -12,6 +12,9 @@ use crate::{Error, Result, Space, limits};
 
 const THOROUGH_STEPS: usize = 40;
 const ADJUSTING_STEPS: usize = 8;
+/// What each fitted hyperparameter costs in log evidence. It stands in for integrating them out,
+/// without which a full metric wins by overfitting.
+const CHARGE: f64 = 0.8;
 /// With more results than this, hyperparameters are fitted to an even sample of them.
 const FITTED_RESULTS: usize = 600;
 
@@ -182,6 +185,7 @@ impl GaussianProcess {
         }
         let all = self.hyperparameters(data.space(), data.extent())?;
         let (evaluation, fallback) = self.settle(data, &all, fitting)?;
+        let fitted_count = all.iter().filter(|each| !each.is_fixed()).count();
         let names = all.into_iter().map(|each| each.name).chain(self.mean.term_names(data.space()));
         let jacobian = data.ln_jacobian();
         let fit = Fit {
@@ -191,7 +195,7 @@ impl GaussianProcess {
                 .zip(evaluation.values.iter().chain(&evaluation.coefficients).copied())
                 .collect(),
             log_likelihood: evaluation.log_likelihood + jacobian,
-            evidence: evaluation.evidence + jacobian,
+            evidence: evaluation.evidence + jacobian - CHARGE * fitted_count as f64,
             fallback,
             rivals: Vec::new(),
         };

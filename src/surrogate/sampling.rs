@@ -9,7 +9,6 @@ use rand::RngExt;
 use super::exact::Exact;
 use super::prior::Prior;
 use super::{Gradients, Posterior, Prediction};
-use crate::kernel::variances;
 use crate::numeric::linalg::{Cholesky, product};
 use crate::numeric::random::gaussian;
 use crate::{Error, Random, Result};
@@ -70,8 +69,7 @@ pub(super) fn fourier_path(posterior: &Exact, random: &mut Random) -> Result<Arc
     let frequencies = frequencies
         .filter(|drawn| drawn.dim() == (FEATURES, posterior.x.ncols()))
         .ok_or(Error::Unsupported("sample paths"))?;
-    let variance =
-        prior.amplitude * variances(&*prior.kernel, prior.tuning(), posterior.x.view())[0];
+    let variance = prior.amplitude * prior.kernel.variances(prior.tuning(), posterior.x.view())[0];
     let waves = Waves {
         frequencies,
         phases: Array1::from_shape_simple_fn(FEATURES, || TAU * random.random::<f64>()),

@@ -5,7 +5,6 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use super::exact::Exact;
 use super::prior::Prior;
 use super::{Data, Fitting, Model, Surrogate};
-use crate::kernel::variances;
 use crate::numeric::linalg::{Cholesky, in_rows, product};
 use crate::numeric::vector::largest;
 use crate::{Error, Result, Space};
@@ -114,7 +113,7 @@ fn summarise(prior: &Arc<Prior>, z: ArrayView2<f64>, data: &Data) -> Result<Exac
         let x = data.x().slice_move(s![rows.clone(), ..]);
         let mut whitened = root.forward(prior.correlation(x, z)?);
         let mut residuals = &data.y().slice(s![rows.clone()]) - &prior.mean(x)?;
-        let variances = variances(&*prior.kernel, prior.tuning(), x);
+        let variances = prior.kernel.variances(prior.tuning(), x);
         for (index, mut row) in whitened.rows_mut().into_iter().enumerate() {
             let unexplained = (variances[index] - row.dot(&row)).max(EXPLAINED * variances[index]);
             let weight = (unexplained + noise[first + index]).sqrt().recip();

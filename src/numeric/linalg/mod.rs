@@ -119,6 +119,16 @@ pub(crate) fn stack<P: AsRef<[f64]>>(
         .expect("every point has the space's dimension")
 }
 
+/// The chosen rows of a matrix. ndarray's `select` takes ten times as long.
+pub(crate) fn rows_of(matrix: ArrayView2<f64>, rows: &[usize]) -> Array2<f64> {
+    Array2::from_shape_fn((rows.len(), matrix.ncols()), |(row, column)| matrix[[rows[row], column]])
+}
+
+/// The eigenvalues of a symmetric matrix, least first, unless they cannot be found.
+pub(crate) fn eigenvalues(matrix: ArrayView2<f64>) -> Option<Vec<f64>> {
+    with_faer(matrix, |matrix| matrix.self_adjoint_eigenvalues(faer::Side::Lower).ok())
+}
+
 /// One point as a block of points.
 pub(crate) fn block(point: &[f64]) -> ArrayView2<'_, f64> {
     ArrayView1::from(point).insert_axis(Axis(0))

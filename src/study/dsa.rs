@@ -1,0 +1,55 @@
+use serde::{Deserialize, Serialize};
+
+use super::choice;
+use crate::strategy::{Dsa, schedule};
+
+/// The settings of [`Dsa`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DsaSettings {
+    /// How many parameters change at once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub k: Option<usize>,
+    /// How subsets are chosen.
+    #[serde(deserialize_with = "choice::optional", skip_serializing_if = "Option::is_none")]
+    pub schedule: Option<ScheduleChoice>,
+    /// Whether to start from [`Dsa::published`].
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub published: bool,
+}
+
+/// A built-in schedule.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum ScheduleChoice {
+    /// [`schedule::Uniform`].
+    Uniform {},
+    /// [`schedule::Weights`].
+    Weights {
+        /// One for each parameter, in order.
+        weights: Vec<f64>,
+    },
+    /// [`schedule::InputPca`].
+    InputPca {},
+    /// [`schedule::Importance`].
+    Importance {},
+    /// [`schedule::Cycle`].
+    Cycle {},
+}
+
+impl DsaSettings {
+    pub(super) fn build(self) -> Dsa {
+        let preset = if self.published { Dsa::published() } else { Dsa::default() };
+        let dsa = self.k.into_iter().fold(preset, Dsa::subset_size);
+        match self.schedule {
+            None => dsa,
+            Some(ScheduleChoice::Uniform {}) => dsa.schedule(schedule::Uniform),
+            Some(ScheduleChoice::Weights { weights }) => dsa.schedule(schedule::Weights(weights)),
+            Some(ScheduleChoice::InputPca {}) => dsa.schedule(schedule::InputPca),
+            Some(ScheduleChoice::Importance {}) => dsa.schedule(schedule::Importance),
+            Some(ScheduleChoice::Cycle {}) => dsa.schedule(schedule::Cycle),
+        }
+    }
+}
