@@ -2,9 +2,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::models::INDUCING_POINTS;
 use super::{Batch, Memory, Outlook, Round, Setup, Strategy};
 use crate::acquisition::{Acquisition, DensityWeighted, LargestVariance, VarianceReduction};
-use crate::surrogate::{Committee, Surrogate};
+use crate::kernel::{Kernel, MainEffects, Stationary};
+use crate::surrogate::{BestOf, Committee, GaussianProcess, Sparse, Surrogate};
 use crate::{Error, Result};
 
 /// The size of the committee whose disagreement is followed.
@@ -55,6 +57,19 @@ impl Explore {
     }
 }
 
+/// The user's surrogate or kernel, or else a rough or a smooth kernel, by evidence. There is no warp,
+/// since errors count alike everywhere.
+fn model(setup: &Setup) -> Arc<dyn Surrogate> {
+    let process = |kernel: Arc<dyn Kernel>| setup.with_mean(GaussianProcess::new(kernel));
+    let choice = match (&setup.surrogate, &setup.kernel) {
+        (Some(surrogate), _) => return surrogate.clone(),
+        (None, Some(kernel)) => BestOf::new(process(kernel.clone())),
+        (None, None) => BestOf::new(process(Arc::new(MainEffects::default())))
+            .or(process(Arc::new(Stationary::squared_exponential()))),
+    };
+    Arc::new(Sparse::new(choice, INDUCING_POINTS))
+}
+
 impl Strategy for Explore {
     fn check(&self, setup: &Setup) -> Result<()> {
         if self.criterion.is_some() && setup.acquisition.is_some() {
@@ -72,8 +87,8 @@ impl Strategy for Explore {
 
     fn surrogate(&self, setup: &Setup) -> Arc<dyn Surrogate> {
         match self.criterion {
-            Some(Criterion::Disagreement) => Arc::new(Committee::of(MEMBERS, setup.surrogate())),
-            _ => setup.surrogate(),
+            Some(Criterion::Disagreement) => Arc::new(Committee::of(MEMBERS, model(setup))),
+            _ => model(setup),
         }
     }
 

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{CorrelatedSettings, choice};
-use crate::kernel::{Kernel, KernelExt, Linear, Metric, Pairwise, Stationary};
+use crate::kernel::{Kernel, KernelExt, Linear, MainEffects, Metric, Pairwise, Stationary};
 use crate::{Error, Result};
 
 const MOST_TERMS: usize = 64;
@@ -30,6 +30,8 @@ pub enum KernelChoice {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         on: Option<Vec<String>>,
     },
+    /// [`MainEffects`].
+    MainEffects {},
     /// [`Pairwise::periodic`].
     Periodic {
         /// The period that the fit starts from, in the user's units.
@@ -88,6 +90,7 @@ impl KernelChoice {
                 stationary(Stationary::rational_quadratic(), settings)
             }
             Self::Categorical { on } => restricted(Stationary::categorical(), on),
+            Self::MainEffects {} => Arc::new(MainEffects::default()),
             Self::Periodic { period, on } => restricted(Pairwise::periodic(*period), on),
             Self::Linear { on } => restricted(Linear, on),
             Self::Correlated(settings) => restricted(settings.build()?, &settings.on),
