@@ -2,7 +2,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Batch, Memory, Round, Setup, Standard, Start, Strategy, TrustRegion, local};
+use super::screening::Screening;
+use super::{Batch, Memory, Round, Setup, Start, Strategy, TrustRegion, local};
 use crate::Result;
 use crate::acquisition::Acquisition;
 use crate::surrogate::Surrogate;
@@ -10,7 +11,8 @@ use crate::surrogate::Surrogate;
 /// The default strategy, which needs no settings.
 ///
 /// With one objective over ranges it is [`TrustRegion::with_global_steps`], on the models of
-/// [`Setup::adaptive_surrogate`]. With several it takes only the global steps.
+/// [`Setup::adaptive_surrogate`]. With several it takes only the global steps. On a pool it is
+/// [`Standard`](super::Standard) on the [`MainEffects`](crate::kernel::MainEffects) kernel.
 /// [`Optimizer::report`](crate::Optimizer::report) says which models it chose.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -20,7 +22,7 @@ pub struct Auto {}
 impl Auto {
     fn delegate(setup: &Setup) -> Box<dyn Strategy> {
         if setup.space().pool().is_some() {
-            Box::new(Standard::default())
+            Box::new(Screening)
         } else if setup.objectives().len() > 1 {
             Box::new(Global)
         } else {

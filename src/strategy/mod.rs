@@ -19,6 +19,7 @@ mod rules;
 mod safe;
 pub mod schedule;
 mod scope;
+mod screening;
 mod setup;
 mod standard;
 
