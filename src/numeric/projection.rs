@@ -33,15 +33,19 @@ struct Projection<'a> {
     slabs: &'a [Slab],
     y: Vec<f64>,
     binding: Vec<Face>,
+    /// Faces that could not be met. Where many faces meet, rounding alone can cause that.
+    abandoned: Vec<usize>,
 }
 
 /// The shortest y that meets every bound and slab. If there is none, the answer breaks some of them.
 pub(crate) fn shortest(bounds: &[(f64, f64)], slabs: &[Slab]) -> Vec<f64> {
     let y = vec![0.0; bounds.len()];
-    let mut projection = Projection { bounds, slabs, y, binding: Vec::new() };
+    let mut projection =
+        Projection { bounds, slabs, y, binding: Vec::new(), abandoned: Vec::new() };
     for _ in 0..10 * (bounds.len() + slabs.len()) {
-        if !projection.worst_breach().is_some_and(|(face, depth)| projection.bind(face, depth)) {
-            break;
+        let Some((face, depth)) = projection.worst_breach() else { break };
+        if !projection.bind(face, depth) {
+            projection.abandoned.push(face.index);
         }
     }
     projection.y
@@ -54,7 +58,8 @@ impl Projection<'_> {
             .map(|slab| (slab.low, dot(&slab.normal, &self.y), slab.high, slab.rounding));
         let breach = |(index, (low, at, high, rounding)): (usize, (f64, f64, f64, f64))| {
             let (inward, depth) = if at < low { (1.0, low - at) } else { (-1.0, at - high) };
-            (depth > rounding && self.binding.iter().all(|face| face.index != index))
+            let mut settled = self.binding.iter().map(|face| &face.index).chain(&self.abandoned);
+            (depth > rounding && settled.all(|&other| other != index))
                 .then_some((Face { index, inward, multiplier: 0.0 }, depth))
         };
         bounds.chain(slabs).enumerate().filter_map(breach).max_by(|a, b| a.1.total_cmp(&b.1))

@@ -105,7 +105,8 @@ impl fmt::Display for LinearConstraint {
         let term = |(name, &weight): (&String, &f64)| {
             if weight == 1.0 { name.clone() } else { format!("{weight} {name}") }
         };
-        let sum = self.weights.iter().map(term).collect::<Vec<_>>().join(" + ");
+        let sum =
+            self.weights.iter().map(term).collect::<Vec<_>>().join(" + ").replace("+ -", "- ");
         match (self.min, self.max) {
             (Some(min), Some(max)) if min == max => write!(f, "{sum} = {max}"),
             (Some(min), Some(max)) => write!(f, "{min} <= {sum} <= {max}"),

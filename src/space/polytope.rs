@@ -146,17 +146,27 @@ impl Polytope {
         };
         let overall =
             |member: &Member| (member.axis.to_number(1.0) - member.axis.to_number(0.0)).abs();
-        self.nearest(x, bounds, &local, MARGIN).or_else(|| self.nearest(x, bounds, &overall, 0.0))
+        let near = self.nearest(x, bounds, &local, MARGIN);
+        if self.contains(&near) {
+            return Some(near);
+        }
+        // Where faces only just meet, each pass mends the rounding of the last and allows a little more.
+        let mut near = x.to_vec();
+        [0.0, 0.0, -0.5 * TOLERANCE].into_iter().find_map(|margin| {
+            near = self.nearest(&near, bounds, &overall, margin);
+            self.contains(&near).then(|| near.clone())
+        })
     }
 
-    /// The projection, with each member's distance measured in its `unit`.
+    /// The projection, with each member's distance measured in its `unit`, or a point in the bounds
+    /// that falls short.
     fn nearest(
         &self,
         x: &[f64],
         bounds: &[(f64, f64)],
         unit: &dyn Fn(&Member) -> f64,
         margin: f64,
-    ) -> Option<Vec<f64>> {
+    ) -> Vec<f64> {
         let (mut start, mut units, mut room) = (self.numbers(x), Vec::new(), Vec::new());
         for (member, start) in self.members.iter().zip(&mut start) {
             let (low, high) = member.range(bounds);
@@ -176,7 +186,7 @@ impl Polytope {
         for (own, member) in self.members.iter().enumerate().filter(|(own, _)| moves[*own] != 0.0) {
             x[member.index] = member.coordinate(start[own] + moves[own] * units[own], bounds);
         }
-        self.contains(&x).then_some(x)
+        x
     }
 
     /// A row as a condition on the moves from `start`, unless none of its members can move.

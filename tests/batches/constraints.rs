@@ -82,7 +82,7 @@ fn every_strategy_keeps_ten_inputs_to_a_sum_of_at_most_one_or_exactly_one() {
     let parameters = names(10).into_iter();
     let parameters: Vec<_> =
         parameters.map(|name| json!({"name": name, "type": "real", "low": 0, "high": 1})).collect();
-    for strategy in ["auto", "standard", "knowledge_gradient", "explore"] {
+    for strategy in ["auto", "standard", "dsa", "line", "knowledge_gradient", "explore"] {
         for constraint in [total(10).at_most(1.0), total(10).equal_to(1.0)] {
             let study: Study = serde_json::from_value(json!({
                 "parameters": parameters,
@@ -176,6 +176,24 @@ fn an_equality_holds_over_every_kind_of_number() {
         let sum: f64 = x.iter().zip(weights).map(|(x, (_, weight))| x * weight).sum();
         assert!((sum - 11.5).abs() < 1e-9, "{x:?}");
     }
+}
+
+#[test]
+fn faces_that_only_just_meet_are_accepted_whatever_their_scales() {
+    let space = Space::from_bounds([0.0..=1e-6, 0.0..=1.0, 0.0..=1.0]).unwrap();
+    let weighted =
+        |weights: [f64; 3]| LinearConstraint::weighted(names(3).into_iter().zip(weights));
+    let band = weighted([1.0, -1.0, 1.0]).at_least(0.849).at_most(0.851);
+    let on_a_line = space.subject_to([band, weighted([0.3, 2.0, 0.0]).at_most(0.0)]).unwrap();
+    assert!(samples(&Region::new(&on_a_line), 20).iter().all(|x| x[0] + x[1] < 1e-11));
+
+    let space = Space::builder().log("x0", 1e-9..=1.0).build().unwrap();
+    let one_setting = space.subject_to([total(1).equal_to(3e-8)]).unwrap();
+    approx::assert_relative_eq!(
+        samples(&Region::new(&one_setting), 1)[0][0],
+        3e-8,
+        epsilon = 1e-19
+    );
 }
 
 #[test]

@@ -186,8 +186,6 @@ fn what_cannot_work_is_refused_with_the_reason() {
         }
     }
 
-    let mut optimizer =
-        run(by_knowledge(square()).surrogate(Marginal).initial_size(4), 1, 0.0, bowl);
-    assert!(optimizer.ask().unwrap_err().to_string().contains("does not offer a joint covariance"));
-    assert_eq!(optimizer.trials().len(), 4);
+    let marginal = by_knowledge(square()).surrogate(Marginal);
+    assert!(refusal(marginal).contains("needs a joint covariance"));
 }
