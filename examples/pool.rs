@@ -1,4 +1,5 @@
-//! modAL's tutorial: five queries by expected improvement among 1,000 points, starting from one.
+//! modAL's tutorial: five queries among 1,000 points, starting from one. The first three complete the
+//! initial design, since a model of one point would settle on the nearest peak.
 
 use bayesopt::acquisition::ExpectedImprovement;
 use bayesopt::kernel::Stationary;
@@ -12,7 +13,6 @@ fn main() -> bayesopt::Result<()> {
     let mut optimizer = Optimizer::maximize(Space::from_pool(pool)?)
         .kernel(Stationary::matern32())
         .acquisition(ExpectedImprovement::default())
-        .initial_size(1)
         .build()?;
     optimizer.add_row(150, y[150])?;
     for _ in 0..5 {

@@ -57,15 +57,15 @@ impl Explore {
     }
 }
 
-/// The user's surrogate or kernel, or else a rough or a smooth kernel, by evidence. There is no warp,
+/// The user's surrogate or kernel, or else a smooth or a rough kernel, by evidence. There is no warp,
 /// since errors count alike everywhere.
 fn model(setup: &Setup) -> Arc<dyn Surrogate> {
     let process = |kernel: Arc<dyn Kernel>| setup.with_mean(GaussianProcess::new(kernel));
     let choice = match (&setup.surrogate, &setup.kernel) {
         (Some(surrogate), _) => return surrogate.clone(),
         (None, Some(kernel)) => BestOf::new(process(kernel.clone())),
-        (None, None) => BestOf::new(process(Arc::new(MainEffects::default())))
-            .or(process(Arc::new(Stationary::squared_exponential()))),
+        (None, None) => BestOf::new(process(Arc::new(Stationary::squared_exponential())))
+            .or(process(Arc::new(MainEffects::default()))),
     };
     Arc::new(Sparse::new(choice, INDUCING_POINTS))
 }

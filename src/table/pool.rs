@@ -18,8 +18,8 @@ enum Kind<'a> {
     Unknown,
     /// As numbers, like the first cell.
     Numbers,
-    /// As categories, none of which may look like a number, like the first cell.
-    Names,
+    /// As categories, none of which may look like a number, like the first cell, on this line.
+    Names(u64),
     /// As categories, whatever they look like.
     Codes,
     Declared(&'a Axis),
@@ -47,20 +47,19 @@ impl<'a> Input<'a> {
         let refusal = |fault: &str| row.cell_error(column, format!("`{text}` {fault}. {DECLARE}"));
         let value = match self.kind {
             Kind::Unknown => {
-                self.kind = if is_number_like(text) { Kind::Numbers } else { Kind::Names };
+                self.kind =
+                    if is_number_like(text) { Kind::Numbers } else { Kind::Names(row.line()) };
                 return self.read(row);
             }
             Kind::Numbers => {
                 return row.as_number(column)?.ok_or_else(|| refusal("is not a number"));
             }
-            Kind::Names if is_missing(text) => return Err(refusal("is a missing value")),
-            Kind::Names if row.as_number(column)?.is_some() => {
+            Kind::Names(_) if is_missing(text) => return Err(refusal("is a missing value")),
+            Kind::Names(line) if row.as_number(column)?.is_some() => {
                 let first = &self.levels.values[0];
-                return Err(refusal(&format!(
-                    "is a number, but `{first}` in the first row is not"
-                )));
+                return Err(refusal(&format!("is a number, but `{first}` on line {line} is not")));
             }
-            Kind::Names => text.into(),
+            Kind::Names(_) => text.into(),
             Kind::Codes => code(row, column),
             Kind::Declared(axis) if axis.parameter().levels().is_none() => {
                 return row.required_number(column);
@@ -75,7 +74,9 @@ impl<'a> Input<'a> {
     }
 
     fn is_label(&self, rows: usize) -> bool {
-        matches!(self.kind, Kind::Names) && rows > LABELLED_ROWS && self.levels.values.len() == rows
+        matches!(self.kind, Kind::Names(_))
+            && rows > LABELLED_ROWS
+            && self.levels.values.len() == rows
     }
 }
 

@@ -1,6 +1,7 @@
 //! Pools, their files, and active regression.
 
 mod batches;
+mod categories;
 mod learning;
 #[cfg(feature = "cli")]
 mod pipe;

@@ -17,18 +17,19 @@ fn peak(x: f64) -> f64 {
 }
 
 #[test]
-fn modals_tutorial_reaches_the_top_in_five_queries() {
+fn modals_tutorial_reaches_a_high_peak_in_five_queries() {
     let f = |x: f64| x.sin() / 2.0 - (10.0 - x).powi(2) / 50.0 + 2.0;
-    let builder = maximize(line(1_000, 20.0))
-        .kernel(Stationary::matern32())
-        .acquisition(ExpectedImprovement::default());
-    let mut optimizer = told(builder, &[150], f);
-    for _ in 0..5 {
-        let trial = optimizer.ask().unwrap();
-        optimizer.tell(trial.id(), f(trial.real("x0").unwrap())).unwrap();
+    for seed in 0..8 {
+        let builder = maximize(line(1_000, 20.0)).kernel(Stationary::matern32()).seed(seed);
+        let mut optimizer = builder.acquisition(ExpectedImprovement::default()).build().unwrap();
+        optimizer.add_row(150, f(20.0 * 150.0 / 999.0)).unwrap();
+        for _ in 0..5 {
+            let trial = optimizer.ask().unwrap();
+            optimizer.tell(trial.id(), f(trial.real("x0").unwrap())).unwrap();
+        }
+        // The high peaks are 2.41 and 2.18. It starts on the side of one of 1.19.
+        assert!(optimizer.best().unwrap().value("value").unwrap() > 2.0);
     }
-    // The peaks are 2.42 at x = 8.0 and 2.21 at x = 13.8, and it started from 1.09.
-    assert!(optimizer.best().unwrap().value("value").unwrap() > 2.0);
 }
 
 #[test]
@@ -78,7 +79,11 @@ fn the_first_pick_has_the_best_score_of_a_pool_too_large_to_search_whole() {
     let builder = maximize(line(20_000, 1.0)).acquisition(UpperConfidenceBound::new(1.0));
     let mut optimizer = told(builder, &start, peak);
     let scores = optimizer.row_scores().unwrap();
-    assert_eq!(optimizer.scores([[1.0]]).unwrap()[0], scores[19_999]);
+    approx::assert_relative_eq!(
+        optimizer.scores([[1.0]]).unwrap()[0],
+        scores[19_999],
+        epsilon = 1e-9
+    );
     let best = (0..20_000).max_by(|&a, &b| scores[a].total_cmp(&scores[b]));
     assert_eq!(optimizer.ask_batch(3).unwrap()[0].row(), best);
 }

@@ -56,7 +56,7 @@ fn a_doubtful_cell_is_an_error_that_names_its_place() {
     }
     for (text, place) in [
         ("a,b\n1,NA\n2,3\n", "line 2, column `b`"),
-        ("a,b\n1,none\n2,3", "line 3, column `b`"),
+        ("a,b\n1,none\n2,3", "line 3, column `b`: `3` is a number, but `none` on line 2"),
         ("a,b\n1,5%\n2,7%\n", "line 2, column `b`"),
         ("a;b\n1;1,234\n2;7\n", "may be 1.234 or 1234"),
         ("a,b\n1,2\n3,4\n5,6,7\n", "line 4"),
