@@ -9,7 +9,7 @@ fn next(optimizer: &mut Optimizer) -> Vec<f64> {
 
 #[test]
 fn every_strategy_keeps_the_limit_from_the_first_suggestion_and_within_batches() {
-    for strategy in ["auto", "standard", "knowledge_gradient", "explore"] {
+    for strategy in ["auto", "standard", "knowledge_gradient", "dsa", "line", "explore"] {
         for size in [1, 3] {
             let mut optimizer =
                 study(3, json!({"max_step": 0.1, "strategy": strategy})).unwrap().build().unwrap();
