@@ -6,6 +6,7 @@ use ndarray::{Array2, ArrayView2};
 
 use crate::Space;
 use crate::error::type_label;
+use crate::kernel::centred;
 
 /// A known function plus a weighted sum of terms. The model finds the weights by least squares.
 pub trait Mean: Send + Sync {
@@ -32,6 +33,16 @@ pub trait Mean: Send + Sync {
     /// Whether the terms are in the outcome's units, rather than about 1 in size.
     fn has_terms_in_user_units(&self) -> bool {
         false
+    }
+
+    /// The gradient of the whole mean on the model's scale at each row, given the terms' `weights`. Without it, differences are taken.
+    fn gradient(
+        &self,
+        _space: &Space,
+        _x: ArrayView2<f64>,
+        _weights: &[f64],
+    ) -> Option<Array2<f64>> {
+        None
     }
 
     /// Whether it is the same everywhere, which saves differentiating it.
@@ -84,6 +95,43 @@ impl Mean for Linear {
             Some(axis) if space.axes()[axis].is_categorical() => 0.0,
             Some(axis) => 2.0 * x[[i, axis]] - 1.0,
         })
+    }
+}
+
+/// A constant plus a round bowl about the middle of the space, fitted as `mean` and `bowl`.
+///
+/// Ranges are usually drawn around the good settings. One number learns whether that is so, and saves
+/// trying each of the many corners.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Bowl;
+
+impl Bowl {
+    /// Makes the bowl a modest share of the prior variance, in any dimension.
+    fn steepness(space: &Space) -> f64 {
+        0.7 / (space.dimension() as f64).sqrt()
+    }
+}
+
+impl Mean for Bowl {
+    fn term_names(&self, _: &Space) -> Vec<String> {
+        vec!["mean".into(), "bowl".into()]
+    }
+
+    fn terms(&self, space: &Space, x: ArrayView2<f64>) -> Array2<f64> {
+        let (axes, steepness): (Vec<usize>, _) =
+            (space.ordered_axes().collect(), Self::steepness(space));
+        // Less its average over the space, so that it says nothing of the constant.
+        let height = |row: usize| {
+            axes.iter().map(|&axis| (x[[row, axis]] - 0.5).powi(2) - 1.0 / 12.0).sum::<f64>()
+        };
+        Array2::from_shape_fn(
+            (x.nrows(), 2),
+            |(row, term)| if term == 0 { 1.0 } else { steepness * height(row) },
+        )
+    }
+
+    fn gradient(&self, space: &Space, x: ArrayView2<f64>, weights: &[f64]) -> Option<Array2<f64>> {
+        Some(centred(space, x) * (2.0 * Self::steepness(space) * weights.get(1)?))
     }
 }
 
@@ -176,5 +224,9 @@ impl<M: Mean + ?Sized> Mean for Arc<M> {
 
     fn is_flat(&self) -> bool {
         (**self).is_flat()
+    }
+
+    fn gradient(&self, space: &Space, x: ArrayView2<f64>, weights: &[f64]) -> Option<Array2<f64>> {
+        (**self).gradient(space, x, weights)
     }
 }

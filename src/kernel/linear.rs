@@ -10,7 +10,8 @@ use crate::{Result, Space};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Linear;
 
-fn centred(space: &Space, x: ArrayView2<f64>) -> Array2<f64> {
+/// Offsets from the middle of the space, and 0 along categorical axes.
+pub(crate) fn centred(space: &Space, x: ArrayView2<f64>) -> Array2<f64> {
     Array2::from_shape_fn(x.dim(), |(i, axis)| {
         if space.axes()[axis].is_categorical() { 0.0 } else { x[[i, axis]] - 0.5 }
     })

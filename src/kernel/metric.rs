@@ -40,10 +40,10 @@ impl Metric {
             return vec![length("length".into())];
         }
         let axes = space.axes();
-        let lengths = axes.iter().map(|axis| length(format!("length.{}", axis.name())).pooled(0.7));
+        let lengths = axes.iter().map(|axis| length(format!("length.{}", axis.name())).pooled(0.5));
         let shears = self.sheared_pairs(space).into_iter().map(|(row, column)| {
             Hyperparameter::real(format!("shear.{}*{}", axes[row].name(), axes[column].name()), 0.0)
-                .prior(0.0, 0.7)
+                .prior(0.0, 1.0)
         });
         lengths.chain(shears).collect()
     }

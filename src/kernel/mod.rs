@@ -13,7 +13,7 @@ mod main_effects;
 mod metric;
 mod pairwise;
 mod profile;
-mod quadratic;
+
 mod stationary;
 
 use std::sync::Arc;
@@ -25,10 +25,11 @@ pub use compose::{KernelExt, Product, Restricted, Sum};
 pub use correlated::Correlated;
 pub use hyperparameter::Hyperparameter;
 pub use linear::Linear;
+pub(crate) use linear::centred;
 pub use main_effects::MainEffects;
 pub use metric::Metric;
 pub use pairwise::Pairwise;
-pub use quadratic::Quadratic;
+
 pub use stationary::Stationary;
 
 use crate::error::type_label;

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::screening::Screening;
-use super::{Batch, Memory, Round, Setup, Start, Strategy, TrustRegion, local};
+use super::{Batch, Memory, Round, Setup, Start, Strategy, TrustRegion};
 use crate::Result;
 use crate::acquisition::Acquisition;
 use crate::surrogate::Surrogate;
@@ -11,7 +11,8 @@ use crate::surrogate::Surrogate;
 /// The default strategy, which needs no settings.
 ///
 /// With one objective over ranges it is [`TrustRegion::with_global_steps`], on the models of
-/// [`Setup::adaptive_surrogate`]. With several it takes only the global steps. On a pool it is
+/// [`Setup::adaptive_surrogate`]. With several, or with a prior mean that has a shape, it is
+/// [`Standard`](super::Standard) on models that turn sparse as results grow many. On a pool it is
 /// [`Standard`](super::Standard) on the [`MainEffects`](crate::kernel::MainEffects) kernel.
 /// [`Optimizer::report`](crate::Optimizer::report) says which models it chose.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,7 +24,7 @@ impl Auto {
     fn delegate(setup: &Setup) -> Box<dyn Strategy> {
         if setup.space().pool().is_some() {
             Box::new(Screening)
-        } else if setup.objectives().len() > 1 {
+        } else if setup.objectives().len() > 1 || setup.has_shaped_mean() {
             Box::new(Global)
         } else {
             Box::new(TrustRegion::with_global_steps())
@@ -57,16 +58,13 @@ impl Strategy for Auto {
     }
 }
 
-/// The standard loop on the adaptive models, which turn sparse as results grow many.
+/// The standard loop, on models that turn sparse as results grow many. Warps would bend a front, and
+/// neighbourhoods would waste what a prior mean knows of the whole space.
 struct Global;
 
 impl Strategy for Global {
-    fn start(&self, setup: &Setup) -> Option<Start> {
-        Some(local::start(setup))
-    }
-
     fn surrogate(&self, setup: &Setup) -> Arc<dyn Surrogate> {
-        setup.adaptive_surrogate()
+        setup.plain_surrogate()
     }
 
     fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Setup;
 use crate::kernel::{Additive, Kernel, KernelExt, Metric, Stationary};
+use crate::mean::Bowl;
 use crate::surrogate::{BestOf, GaussianProcess, Sparse, Surrogate, Warp, Warped};
 
 /// Beyond this many results, models of all of them are sparse.
@@ -27,15 +28,30 @@ impl Setup {
         self.surrogate.clone().unwrap_or_else(|| Arc::new(self.warped(self.first_kernel())))
     }
 
+    /// Whether the user gave a mean that says where the function is high and low.
+    pub(super) fn has_shaped_mean(&self) -> bool {
+        self.mean.as_ref().is_some_and(|mean| !mean.is_flat())
+    }
+
+    /// The user's surrogate, or else one unwarped Gaussian process, sparse when there are many results.
+    pub(super) fn plain_surrogate(&self) -> Arc<dyn Surrogate> {
+        self.surrogate
+            .clone()
+            .unwrap_or_else(|| Arc::new(Sparse::new(self.surrogate(), INDUCING_POINTS)))
+    }
+
     fn first_kernel(&self) -> Arc<dyn Kernel> {
         self.kernel.clone().unwrap_or_else(|| Arc::new(Stationary::matern52()))
     }
 
     fn warped(&self, kernel: impl Kernel + 'static) -> Warped {
         // A mean with a shape describes the results as they are, not once they are bent.
-        let has_shape = self.mean.as_ref().is_some_and(|mean| !mean.is_flat());
-        let warps = if has_shape { &WARPS[..1] } else { &WARPS };
-        Warped::new(self.with_mean(GaussianProcess::new(kernel)), warps.iter().copied())
+        let warps = if self.has_shaped_mean() { &WARPS[..1] } else { &WARPS };
+        Warped::new(self.process(kernel), warps.iter().copied())
+    }
+
+    fn process(&self, kernel: impl Kernel + 'static) -> GaussianProcess {
+        self.with_mean(GaussianProcess::new(kernel).mean(Bowl))
     }
 
     fn choice_by_evidence(&self) -> BestOf {
@@ -44,12 +60,17 @@ impl Setup {
             return choice;
         }
         let (matern, smooth) = (Stationary::matern52, Stationary::squared_exponential);
-        choice = choice.or(self.warped(smooth()));
+        let rough = || matern().metric(Metric::Shared);
+        // Polynomials want no warp and very long length scales, which a fit that starts warped never
+        // reaches, so the smooth kernels also stand unwarped.
+        choice = choice.or(self.warped(smooth())).or(self.process(smooth()));
         if (2..=RICH_KERNEL_AXES).contains(&self.space.dimension()) {
             choice = choice
                 .or(self.warped(matern().metric(Metric::Full)))
                 .or(self.warped(smooth().metric(Metric::Full)))
-                .or(self.warped(Additive(matern()).plus(matern().metric(Metric::Shared))));
+                .or(self.warped(Additive(matern()).plus(rough())))
+                .or(self.process(smooth().metric(Metric::Full)))
+                .or(self.warped(rough().plus(smooth())));
         }
         choice
     }

@@ -13,7 +13,7 @@ use crate::{Deadline, Error, Random, Result};
 
 /// Hyperparameters are adjusted once this share of a model's results is new, and fitted afresh once
 /// this larger share is.
-const ADJUST_SHARE: f64 = 0.04;
+const ADJUST_SHARE: f64 = 0.05;
 const RESTART_SHARE: f64 = 0.25;
 /// The name under which the model of where trials fail is reported.
 const SUCCESS: &str = "(success)";

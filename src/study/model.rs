@@ -18,6 +18,8 @@ pub enum MeanChoice {
     Zero {},
     /// [`mean::Constant`].
     Constant {},
+    /// [`mean::Bowl`].
+    Bowl {},
     /// [`mean::Linear`].
     Linear {},
 }
@@ -27,6 +29,7 @@ impl MeanChoice {
         match self {
             Self::Zero {} => Arc::new(mean::Zero),
             Self::Constant {} => Arc::new(mean::Constant),
+            Self::Bowl {} => Arc::new(mean::Bowl),
             Self::Linear {} => Arc::new(mean::Linear),
         }
     }

@@ -14,7 +14,7 @@ const THOROUGH_STEPS: usize = 40;
 const ADJUSTING_STEPS: usize = 8;
 /// What each fitted hyperparameter costs in log evidence. It stands in for integrating them out,
 /// without which a full metric wins by overfitting.
-const CHARGE: f64 = 0.8;
+const CHARGE: f64 = 0.6;
 /// With more results than this, hyperparameters are fitted to an even sample of them.
 const FITTED_RESULTS: usize = 600;
 

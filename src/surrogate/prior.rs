@@ -79,6 +79,11 @@ impl Prior {
     }
 
     fn mean_gradient(&self, x: ArrayView2<f64>) -> Result<Array2<f64>> {
+        if let Some(gradient) = self.mean.gradient(&self.space, x, &self.coefficients.to_vec()) {
+            let fault =
+                || Error::component(self.mean.name(), "returned a gradient of the wrong shape");
+            return if gradient.dim() == x.dim() { Ok(gradient) } else { Err(fault()) };
+        }
         // The user's function may not exist beyond the bounds, so the differences stay within them.
         let axes: Vec<usize> = self.space.ordered_axes().filter(|_| !self.mean.is_flat()).collect();
         let mut inside = x.to_owned();
@@ -124,13 +129,10 @@ pub(super) fn mean_parts(
     x: ArrayView2<f64>,
     term_count: usize,
 ) -> Result<(Array1<f64>, Array2<f64>)> {
-    let known_at =
-        |point| mean.known(&space.to_numbers(point)).map_or(0.0, |value| scale.to_model(value));
-    let known = if mean.is_flat() && x.nrows() > 0 {
-        Array1::from_elem(x.nrows(), known_at(x.row(0)))
-    } else {
-        x.rows().into_iter().map(known_at).collect()
-    };
+    let known_at = |point| mean.known(&space.to_numbers(point)).map(|value| scale.to_model(value));
+    // A mean with no known part at one point has none anywhere.
+    let known: Option<Array1<f64>> = x.rows().into_iter().map(known_at).collect();
+    let known = known.unwrap_or_else(|| Array1::zeros(x.nrows()));
     let mut terms = mean.terms(space, x);
     if mean.has_terms_in_user_units() {
         let stretch = scale.stretch(scale.to_user(0.0));

@@ -9,9 +9,14 @@ use crate::surrogate::{Fitting, GaussianProcess, Surrogate};
 use crate::{Error, Result};
 
 const KEY: &str = "subsets";
+/// One step in this many follows the incumbent's drift.
+const DRIFT_PERIOD: u64 = 4;
 /// As published, the latest results of this many subsets are kept, and this many for each.
 const SUBSETS: usize = 128;
 const RESULTS: usize = 64;
+
+/// The axes of a subset, and the ids of its trials, latest first.
+type Subset = (Vec<usize>, Vec<u64>);
 
 /// Dimension scheduling: each point changes only a few parameters of the incumbent.
 ///
@@ -78,8 +83,7 @@ impl Dsa {
         let Some(best) = round.merits().best() else { return fill_globally(round, memory, batch) };
         let centre = history.x.row(best).to_vec();
         let fresh = || (batch.next_id(), Vec::new());
-        let (initial, mut subsets): (u64, Vec<(Vec<usize>, Vec<u64>)>) =
-            memory.get(KEY).unwrap_or_else(fresh);
+        let (initial, mut subsets): (u64, Vec<Subset>) = memory.get(KEY).unwrap_or_else(fresh);
         while batch.remaining() > 0 && !batch.is_out_of_time() {
             let axes = self.subset(round, batch, None)?;
             let mut own = subsets
@@ -169,12 +173,9 @@ impl Strategy for Dsa {
             return self.propose_as_published(round, memory, batch);
         }
         moves::fill(round, memory, batch, |stance, batch| {
-            let follows_drift = batch.next_id().is_multiple_of(5);
-            match stance.drift.as_ref().filter(|_| follows_drift) {
-                Some(drift) => Ok(vec![Move::Line(drift.clone())]),
-                None => (0..1)
-                    .map(|_| Ok(Move::Axes(self.subset(round, batch, Some(&stance.outlook))?)))
-                    .collect(),
+            match stance.drift.as_ref().filter(|_| batch.next_id().is_multiple_of(DRIFT_PERIOD)) {
+                Some(drift) => Ok(Move::Line(drift.clone())),
+                None => self.subset(round, batch, Some(&stance.outlook)).map(Move::Axes),
             }
         })
     }

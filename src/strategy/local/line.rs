@@ -79,8 +79,6 @@ impl Strategy for Line {
     }
 
     fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
-        moves::fill(round, memory, batch, |stance, batch| {
-            Ok(vec![self.choose(round, stance, batch)?])
-        })
+        moves::fill(round, memory, batch, |stance, batch| self.choose(round, stance, batch))
     }
 }

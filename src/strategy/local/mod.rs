@@ -21,7 +21,7 @@ const OVERVIEW: usize = 200;
 const BREADTH: Breadth = Breadth { samples: 256, starts: 6, steps: 40 };
 
 /// Few points, since the model soon knows better than a design does.
-pub(super) fn start(setup: &Setup) -> Start {
+fn start(setup: &Setup) -> Start {
     Start { size: (setup.space().dimension() * 3 / 4 + 1).clamp(3, 20), centre_first: true }
 }
 

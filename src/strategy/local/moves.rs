@@ -51,16 +51,13 @@ impl Stance {
             .filter(|_| trail.leader == history.ids[best]);
         let anchor = round.region().snap(&history.x.row(held.unwrap_or(best)).to_vec());
         let dimension = setup.space().dimension();
-        let scope =
-            round.neighbourhood(&anchor, ((8.0 * dimension as f64) as usize).clamp(16, 160));
+        let scope = round.neighbourhood(&anchor, (6 * dimension).clamp(16, 160));
         let beliefs = round.beliefs_in(&scope, &setup.light_surrogate(), memory)?;
         let centre = beliefs.incumbent().map_or(anchor, |found| found.x.clone());
         trail.leader = history.ids[best];
         trail.incumbents.extend(incumbent_id(round, &scope, &beliefs));
         trail.incumbents.dedup();
-        trail
-            .incumbents
-            .drain(..trail.incumbents.len().saturating_sub((1.0 * dimension as f64) as usize + 1));
+        trail.incumbents.drain(..trail.incumbents.len().saturating_sub(2 * dimension));
         memory.set(KEY, &trail);
         let earlier = trail.incumbents.first().and_then(|&id| history.row_of(id));
         let drift =
@@ -79,30 +76,26 @@ pub(super) fn direction(region: &Region, from: &[f64], to: &[f64]) -> Vec<f64> {
     direction
 }
 
-/// Fills the batch with the best point of each move that `choose` gives. A move with no open point,
-/// or none worth trying, gives way to a step over the whole space.
+/// Fills the batch with the best point of each move that `choose` gives. A move with no open point
+/// gives way to a step over the whole space.
 pub(super) fn fill(
     round: &Round,
     memory: &mut Memory,
     batch: &mut Batch,
-    mut choose: impl FnMut(&Stance, &mut Batch) -> Result<Vec<Move>>,
+    mut choose: impl FnMut(&Stance, &mut Batch) -> Result<Move>,
 ) -> Result<()> {
     let Some(mut stance) = Stance::take(round, memory)? else {
         return fill_globally(round, memory, batch);
     };
     while batch.remaining() > 0 && !batch.is_out_of_time() {
-        let mut found: Option<Found> = None;
-        for chosen in choose(&stance, batch)? {
-            let next = match chosen {
-                Move::Axes(axes) => batch.find(
-                    &mut stance.outlook,
-                    &slice(batch.region(), &stance.centre, &axes),
-                    BREADTH,
-                )?,
-                Move::Line(direction) => best_on_line(batch, &mut stance, &direction)?,
-            };
-            found = found.into_iter().chain(next).max_by(|a, b| a.value.total_cmp(&b.value));
-        }
+        let mut found = match choose(&stance, batch)? {
+            Move::Axes(axes) => batch.find(
+                &mut stance.outlook,
+                &slice(batch.region(), &stance.centre, &axes),
+                BREADTH,
+            )?,
+            Move::Line(direction) => best_on_line(batch, &mut stance, &direction)?,
+        };
         if found.is_none() {
             found = batch.find(&mut stance.outlook, &batch.region(), super::BREADTH)?;
         }

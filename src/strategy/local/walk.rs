@@ -10,6 +10,13 @@ const KEY: &str = "walk";
 /// Radii are half the side of the box, in coordinates.
 const FIRST_RADIUS: f64 = 0.2;
 const RADII: (f64, f64) = (1e-7, 0.5);
+/// A success widens the box to this many times its step; a failure shrinks it by this factor.
+const GROWTH: f64 = 2.0;
+const SHRINKAGE: f64 = 0.8;
+/// The best basin is never left while the box is wider than this.
+const SETTLED_RADIUS: f64 = 0.01;
+/// Results with this separation may lie in different basins.
+const APART: f64 = 0.15;
 /// The most settled optima that are remembered, and the most results searched for a new start.
 const SETTLED: usize = 32;
 const CONTENDERS: usize = 400;
@@ -32,8 +39,7 @@ pub(in crate::strategy) struct Walk {
     radius: f64,
     /// How many times the usual number of results the local model needs, to see through the noise.
     widening: f64,
-    /// Rounds of local steps that have failed since the last success or global step.
-    misses: u32,
+    /// Whether the next step is local: the kind changes whenever a step fails.
     is_local: bool,
     steps: Vec<Step>,
     /// The centre when progress was last judged, and the local results since.
@@ -59,7 +65,7 @@ impl Walk {
             leader,
             radius: FIRST_RADIUS,
             widening: 1.0,
-            misses: 0,
+
             is_local: false,
             steps: Vec::new(),
             checkpoint: leader,
@@ -116,14 +122,13 @@ impl Walk {
     /// Takes in how much of the neighbourhood's variance the local model calls noise. Where that is
     /// much, single results mean little: the centre is the model's incumbent, and the view widens.
     pub fn heed_noise(&mut self, share: f64, incumbent: Option<u64>, extent: f64) {
-        if share > 0.05 {
+        const FACTOR: f64 = 1.3;
+        if share > 0.5 {
             self.centre = incumbent.unwrap_or(self.centre);
-        }
-        if share > 0.2 {
-            self.widening = (self.widening * 1.3).min(64.0);
+            self.widening = (self.widening * FACTOR).min(64.0);
             self.radius = self.radius.max(0.25 * extent).min(RADII.1);
-        } else if share < 0.05 {
-            self.widening = (self.widening / 1.3).max(1.0);
+        } else if share < 0.15 {
+            self.widening = (self.widening / FACTOR).max(1.0);
         }
     }
 
@@ -144,19 +149,17 @@ impl Walk {
             std::mem::replace(&mut self.leader, history.ids[best]) != history.ids[best];
         match top.filter(|&(row, _)| merits.of(row) > merits.of(centre)) {
             Some((row, length)) if row == best || !has_new_leader => {
-                (self.centre, self.misses, self.is_local) = (history.ids[row], 0, true);
-                self.radius = self.radius.max(2.0 * length);
+                (self.centre, self.is_local) = (history.ids[row], true);
+                self.radius = self.radius.max(GROWTH * length);
             }
             _ if has_new_leader => {
                 self.radius = self.radius.max(separation(round, best, centre).min(FIRST_RADIUS));
                 self.centre = self.leader;
             }
             _ if !local.is_empty() => {
-                self.radius *= 0.8;
-                self.misses = self.misses.saturating_add(1);
-                self.is_local = self.misses < 2;
+                (self.radius, self.is_local) = (SHRINKAGE * self.radius, false)
             }
-            _ if !finished.is_empty() => (self.misses, self.is_local) = (0, true),
+            _ if !finished.is_empty() => self.is_local = true,
             _ => {}
         }
         self.radius = self.radius.clamp(RADII.0, RADII.1);
@@ -166,14 +169,14 @@ impl Walk {
     /// over the rest of the space; any other, once it is not catching up.
     fn move_on_if_settled(&mut self, round: &Round, merits: &Merits, best: usize) {
         let (history, centre) = (round.history(), self.row(round));
-        let apart = 0.15;
+
         let settled: Vec<usize> =
             self.settled.iter().filter_map(|&id| history.row_of(id)).collect();
         let has_slid_back = centre != best
             && settled.iter().any(|&row| {
-                merits.of(row) > merits.of(centre) && separation(round, row, centre) < 0.5 * apart
+                merits.of(row) > merits.of(centre) && separation(round, row, centre) < 0.5 * APART
             });
-        let patience = (1.0 * round.setup().space().dimension() as f64 + 4.0) as u32;
+        let patience = round.setup().space().dimension() as u32 + 4;
         if self.widening > 1.0 || (self.since_checkpoint < patience && !has_slid_back) {
             return;
         }
@@ -181,23 +184,23 @@ impl Walk {
             .row_of(self.checkpoint)
             .map_or(f64::INFINITY, |row| merits.of(centre) - merits.of(row));
         let ranked = merits.ranked(CONTENDERS);
-        let elsewhere = ranked.iter().find(|&&row| separation(round, row, centre) > apart);
+        let elsewhere = ranked.iter().find(|&&row| separation(round, row, centre) > APART);
         let worthwhile = match elsewhere {
             _ if centre != best => 0.1 * (merits.of(best) - merits.of(centre)),
             Some(&row) => 1e-4 * (merits.of(centre) - merits.of(row)),
             None => 0.0,
         };
-        if has_slid_back || (gain <= worthwhile && (centre != best || self.radius < 0.005)) {
+        if has_slid_back || (gain <= worthwhile && (centre != best || self.radius < SETTLED_RADIUS))
+        {
             self.settled.insert(0, self.centre);
             self.settled.truncate(SETTLED);
             // A result with nothing better nearby may lie in a basin of its own.
             let stands_alone = |&(rank, &row): &(usize, &usize)| {
                 let mut others = ranked[..rank].iter().chain(&settled).chain([&centre]);
-                others.all(|&other| separation(round, row, other) > apart)
+                others.all(|&other| separation(round, row, other) > APART)
             };
             let next = ranked.iter().enumerate().find(stands_alone).map_or(best, |(_, &row)| row);
-            (self.centre, self.radius, self.misses, self.is_local) =
-                (history.ids[next], 0.15, 0, true);
+            (self.centre, self.radius, self.is_local) = (history.ids[next], APART, true);
         }
         (self.checkpoint, self.since_checkpoint) = (self.centre, 0);
     }
