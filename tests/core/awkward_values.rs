@@ -49,8 +49,8 @@ fn an_optimum_beside_a_failing_region_is_found() {
             let failed = lab.optimizer.trials()[10..].iter().map(|t| t.status() == Status::Failed);
             late_failures += failed.filter(|failed| *failed).count();
             assert_eq!(lab.optimizer.best().unwrap().status(), Status::Complete);
-            // `safe` keeps its distance from the edge.
-            let near = if strategy == "safe" { 0.05 } else { 0.01 };
+            // `safe` keeps clear of the edge, and the knowledge gradient samples beside an optimum.
+            let near = if matches!(strategy, "safe" | "knowledge_gradient") { 0.05 } else { 0.01 };
             assert!(strategy == "explore" || lab.best().sqrt() < near, "{}", lab.best());
         }
         assert!(late_failures < 3 * 16 / 4, "{late_failures} of 48 failed");

@@ -7,7 +7,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use bayesopt::{Design, Measurement, Optimizer, Point, SavedStudy, Study, Trial};
 use serde_json::{Value as Json, json};
 
-pub const STRATEGIES: &[&str] = &["auto", "standard", "knowledge_gradient", "explore", "safe"];
+pub const STRATEGIES: &[&str] =
+    &["auto", "standard", "trust_region", "dsa", "line", "knowledge_gradient", "explore", "safe"];
 pub const ACQUISITIONS: &[&str] =
     &["ei", "pi", "ucb", "thompson", "variance", "mes", "pes", "noisy_ei", "kg"];
 

@@ -138,11 +138,12 @@ impl Moves<'_> {
         let search = Search::new(region);
         let rows = search.shortlist(&Reach::Fraction(1.0).nearness(origin, region))?;
         let x = region.space().encode_rows(&rows)?;
+        let admits = |x: &[f64]| region.contains(x) && batch.is_open(x);
         let safe = x
             .rows()
             .into_iter()
             .zip(self.set.contains(x.view())?)
-            .filter(|(x, safe)| *safe && batch.is_open(&x.to_vec()));
+            .filter(|(x, safe)| *safe && admits(&x.to_vec()));
         let distance = |x| region.space().squared_distance(x, origin.into()).sqrt();
         Ok(safe.map(|(x, _)| Stop { x: x.to_vec(), distance: distance(x), beyond: None }).collect())
     }
