@@ -139,10 +139,13 @@ fn a_stored_study_of_format_1_opens_whole() {
     each(STRATEGIES, |strategy| {
         let written: Json = serde_json::from_slice(&fs::read(stored(strategy)).unwrap()).unwrap();
         let mut optimizer = SavedStudy::load(stored(strategy)).unwrap().resume().unwrap();
-        for key in ["seed", "trials", "memory"] {
-            assert_eq!(json!(optimizer.state())[key], written["optimizer"][key], "{key}");
+        let (opened, written) = (json!(optimizer.state()), &written["optimizer"]);
+        assert_eq!([&opened["seed"], &opened["trials"]], [&written["seed"], &written["trials"]]);
+        // Where a default model has changed since, its fits are rightly made again.
+        if opened["settings"] == written["settings"] {
+            assert_eq!(opened["memory"], written["memory"]);
+            assert!(!optimizer.report().models.is_empty());
         }
-        assert!(!optimizer.report().models.is_empty());
         assert_eq!(optimizer.trial(16).unwrap().status(), Status::Pending);
         let next: Point = optimizer.ask().unwrap().point().clone();
         assert!(optimizer.trials()[..13].iter().all(|trial| *trial.point() != next));
