@@ -15,4 +15,6 @@ pages! {
     pools: "docs/pools.md",
     saving: "docs/saving.md",
     spaces: "docs/spaces.md",
+    strategies: "docs/strategies.md",
+    readme: "README.md",
 }

@@ -234,6 +234,19 @@ def suites(data: Path | None) -> dict[str, dict[str, Box | Pool | None]]:
             "bbob8-d10": bbob(8, 10, 1, 500),
             "bbob3-d12": bbob(3, 12, 1, 500),
         },
+        # No default was chosen on these: other instances and sizes of every second BBOB function.
+        "unseen": {
+            f"bbob{function}-d{dim}": bbob(function, dim, 3, 20 * dim + 10)
+            for function, dim in zip(range(2, 25, 2), [5, 2, 3, 4] * 3, strict=True)
+        },
+        "wide": {
+            "levy8-in-100": Box(
+                lambda x: levy(x[5::12]),
+                [(-4, 12), (-11, 5), (-7, 9), (-2, 14), (-13, 3)] * 20,
+                0,
+                300,
+            )
+        },
         "pool": {
             "gb1": pool("gb1.csv", -1, 100, 20, 5),
             "arylation": pool("direct_arylation.csv", -1, 5, 5, 9),

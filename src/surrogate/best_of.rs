@@ -3,10 +3,16 @@ use std::sync::Arc;
 use super::{Data, Effort, Fit, Fitting, Model, Surrogate};
 use crate::{Error, Result, Space};
 
+/// How much too sure of itself a winner is, for each hyperparameter per result.
+const OPTIMISM: f64 = 3.0;
+
 /// Whichever of several surrogates has the most evidence. [`Fit::rivals`] reports the rest.
 ///
 /// A first fit tries them all. After that the holder is refitted and the rivals take turns to
 /// challenge it, so that a fit costs about as much as two.
+///
+/// The winner of a contest fits better than it predicts, so the deviations in its
+/// [`Estimate`](super::Estimate)s are widened by 1 + 3p/n, for p hyperparameters and n results.
 ///
 /// ```
 /// use bayesopt::kernel::Stationary;
@@ -108,7 +114,8 @@ impl Surrogate for BestOf {
         let waiting = queue[turns..].iter().filter_map(|(_, fit)| fit.cloned());
         let rivals = waiting.chain(fits).filter(|fit| fit.model != best.fit().model).collect();
         let fit = Fit { rivals, ..best.fit().clone() };
-        Ok(best.with_fit(fit))
+        let caution = 1.0 + OPTIMISM * fit.hyperparameters.len() as f64 / data.len() as f64;
+        Ok(best.with_fit(fit).with_caution(caution))
     }
 }
 

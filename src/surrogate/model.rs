@@ -29,6 +29,8 @@ pub struct Model {
     fit: Arc<Fit>,
     /// Present for a Gaussian process, which can then be made sparse.
     prior: Option<Arc<Prior>>,
+    /// What the deviations that users read are multiplied by.
+    pub(super) caution: f64,
 }
 
 impl Model {
@@ -40,6 +42,7 @@ impl Model {
             data: Arc::new(data.clone()),
             fit: Arc::new(fit),
             prior: None,
+            caution: 1.0,
         }
     }
 
@@ -47,6 +50,10 @@ impl Model {
     #[must_use]
     pub fn with_fit(self, fit: Fit) -> Self {
         Self { fit: Arc::new(fit), ..self }
+    }
+
+    pub(super) fn with_caution(self, caution: f64) -> Self {
+        Self { caution, ..self }
     }
 
     pub(super) fn with_prior(self, prior: Arc<Prior>) -> Self {
@@ -98,6 +105,7 @@ impl Model {
                 .iter()
                 .zip(variance)
                 .map(|(&mean, variance)| self.scale().moments(mean, variance.sqrt()))
+                .map(|(mean, sd)| (mean, self.caution * sd))
                 .collect())
         };
         let blocks: Vec<_> = blocks.into_par_iter().map(moments).collect::<Result<_>>()?;

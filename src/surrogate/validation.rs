@@ -101,7 +101,8 @@ fn predict(
     let (at, scale) = (model.predict(data.select(held_out).x())?, model.scale());
     let entry = |(index, &row): (usize, &usize)| {
         let (mean, variance) = (at.mean[index], at.variance[index]);
-        let reach = INTERVAL * (variance + model.posterior().noise_variance()).sqrt();
+        let reach = INTERVAL
+            * (model.caution.powi(2) * variance + model.posterior().noise_variance()).sqrt();
         let (a, b) = (scale.to_user(mean - reach), scale.to_user(mean + reach));
         (row, [scale.moments(mean, variance.sqrt()).0, a.min(b), a.max(b)])
     };

@@ -1,0 +1,86 @@
+use approx::{assert_abs_diff_eq, assert_relative_eq};
+use bayesopt::kernel::{Additive, Metric, Stationary};
+use bayesopt::mean::Bowl;
+use bayesopt::ndarray::{Array1, Array2};
+use bayesopt::surrogate::{BestOf, Data, GaussianProcess, Sparse, Surrogate, Warp, Warped};
+use bayesopt::testing::{check_kernel, check_surrogate};
+
+use crate::{cube, noise, sphere, uniform_points};
+
+fn matrix(points: &[Vec<f64>]) -> Array2<f64> {
+    Array2::from_shape_fn((points.len(), points[0].len()), |(row, axis)| points[row][axis])
+}
+
+fn data(count: usize, dimension: usize, mut function: impl FnMut(&[f64]) -> f64) -> Data {
+    let points = uniform_points(count, dimension, 3);
+    let values: Array1<f64> = points.iter().map(|x| function(x)).collect();
+    Data::new(&cube(dimension), matrix(&points).view(), values.view()).unwrap()
+}
+
+#[test]
+fn a_warp_keeps_the_order_and_is_undone_even_with_ties_and_beyond_the_results() {
+    // More than half of the values tie for best, and others for worst.
+    let tied = data(40, 1, |x| (20.0 * (x[0] - 0.6)).clamp(0.0, 5.0).exp());
+    for warp in [Warp::BadTail(1.0), Warp::GoodTail(0.1)] {
+        let scale = *tied.clone().minimizing().warped(warp).scale();
+        let values = [-1e4, 0.0, 1.0, 1.5, 30.0, 148.0, 1e6];
+        assert!(values.map(|value| scale.to_model(value)).is_sorted_by(|a, b| a > b));
+        for value in values {
+            assert_relative_eq!(
+                scale.to_user(scale.to_model(value)),
+                value,
+                epsilon = 1e-9,
+                max_relative = 1e-9
+            );
+        }
+    }
+}
+
+#[test]
+fn the_evidence_warps_a_long_tail_and_leaves_a_smooth_function_alone() {
+    let surrogate = Warped::new(GaussianProcess::default(), [Warp::None, Warp::BadTail(1.0)]);
+    let chosen = |function: fn(&[f64]) -> f64| {
+        surrogate.fit(&data(40, 2, function).minimizing()).unwrap().fit().warp
+    };
+    assert_eq!(chosen(|x| (8.0 * x[0] + 4.0 * x[1]).exp()), Warp::BadTail(1.0));
+    assert_eq!(chosen(|x| (3.0 * x[0]).sin() + x[1]), Warp::None);
+}
+
+#[test]
+fn the_evidence_takes_a_full_metric_only_for_a_diagonal_ridge() {
+    let full = GaussianProcess::new(Stationary::matern52().metric(Metric::Full));
+    let surrogate = BestOf::new(GaussianProcess::default()).or(full);
+    let diagonal = surrogate.fit(&data(50, 3, |x| (6.0 * (x[0] - x[1] + x[2])).sin())).unwrap();
+    assert_eq!(
+        (diagonal.fit().model.as_str(), diagonal.fit().rivals.len()),
+        ("matern52 (full metric)", 1)
+    );
+    assert_eq!(
+        surrogate.fit(&data(50, 3, |x| (9.0 * x[0]).sin())).unwrap().fit().model,
+        "matern52"
+    );
+}
+
+#[test]
+fn a_sparse_process_agrees_with_the_exact_one_and_uses_every_result() {
+    let mut noise = noise(1);
+    let data = data(900, 2, |x| (4.0 * x[0]).sin() * x[1] + 0.1 * noise());
+    let process = GaussianProcess::new(Stationary::squared_exponential())
+        .fix("length", 0.4)
+        .fix("amplitude", 1.0)
+        .fix("noise", 0.05);
+    let points = uniform_points(30, 2, 9);
+    let exact = process.fit(&data).unwrap().estimate(points.clone()).unwrap();
+    let sparse = Sparse::new(process, 60).fit(&data).unwrap().estimate(points).unwrap();
+    assert_abs_diff_eq!(sparse.mean[..], exact.mean[..], epsilon = 5e-3);
+    assert_relative_eq!(sparse.sd[..], exact.sd[..], max_relative = 0.05);
+}
+
+#[test]
+fn the_additive_kernel_and_the_bowl_have_the_right_gradients() {
+    let points = uniform_points(12, 3, 5);
+    check_kernel(&Additive(Stationary::matern52()), &cube(3), points.clone()).unwrap();
+    check_kernel(&Additive(Stationary::rational_quadratic()), &cube(3), points.clone()).unwrap();
+    let bowl = GaussianProcess::default().mean(Bowl).fix("length", 0.3).fix("noise", 1e-3);
+    check_surrogate(&bowl, &data(20, 3, sphere), points).unwrap();
+}
