@@ -21,7 +21,7 @@ STUDY = {
 
 def train(rate: float, layers: int) -> float | None:
     """Stands in for an expensive job. None, which is JSON's null, marks a failure."""
-    return None if rate > 0.3 else (math.log10(rate) + 2.5) ** 2 + 0.1 * (layers - 5) ** 2
+    return None if rate > 0.3 else (math.log10(rate) + 1.6) ** 2 + 0.1 * (layers - 3) ** 2
 
 
 def main(program: str = "bayesopt") -> None:

@@ -16,7 +16,7 @@ async fn train(trial: &Trial) -> Result<f64, Box<dyn Error + Send + Sync>> {
     if rate > 0.3 {
         return Err("training diverged".into());
     }
-    Ok((rate.log10() + 2.5).powi(2) + 0.1 * (layers - 5).pow(2) as f64)
+    Ok((rate.log10() + 1.6).powi(2) + 0.1 * (layers - 3).pow(2) as f64)
 }
 
 #[tokio::main]

@@ -10,9 +10,17 @@ fn seeded(strategy: &str, seed: u64) -> Lab {
     Lab::new(with(study(strategy, square()), json!({"seed": seed})))
 }
 
-/// The mean over seeds of log₁₀ of the least `bowl` that is found in 24 trials.
+/// The best trial or, from the knowledge gradient, whose trials only inform it, the recommendation.
+fn answer(strategy: &str, lab: &Lab) -> Point {
+    match strategy {
+        "knowledge_gradient" => lab.optimizer.recommend().unwrap(),
+        _ => lab.optimizer.best().unwrap().point().clone(),
+    }
+}
+
+/// The mean over seeds of log₁₀ of `bowl` at the answer.
 fn quality(strategy: &str, run: impl Fn(Lab) -> Lab) -> f64 {
-    let regret = |seed| bowl(run(seeded(strategy, seed)).optimizer.best().unwrap().point());
+    let regret = |seed| bowl(&answer(strategy, &run(seeded(strategy, seed))));
     (0..3).map(|seed| regret(seed).max(1e-4).log10()).sum::<f64>() / 3.0
 }
 
@@ -49,9 +57,10 @@ fn an_optimum_beside_a_failing_region_is_found() {
             let failed = lab.optimizer.trials()[10..].iter().map(|t| t.status() == Status::Failed);
             late_failures += failed.filter(|failed| *failed).count();
             assert_eq!(lab.optimizer.best().unwrap().status(), Status::Complete);
-            // `safe` keeps clear of the edge, and the knowledge gradient samples beside an optimum.
+            // `safe` keeps clear of the edge, and so does a recommendation that was never tried.
             let near = if matches!(strategy, "safe" | "knowledge_gradient") { 0.05 } else { 0.01 };
-            assert!(strategy == "explore" || lab.best().sqrt() < near, "{}", lab.best());
+            let found = answer(strategy, &lab);
+            assert!(strategy == "explore" || cliff(&found).sqrt() < near, "{found}");
         }
         assert!(late_failures < 3 * 16 / 4, "{late_failures} of 48 failed");
     });
