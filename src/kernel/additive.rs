@@ -1,58 +1,107 @@
-use ndarray::{Array2, ArrayView2, ArrayViewMut2, s};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 
-use super::{Hyperparameter, Kernel, Stationary, Tuning};
-use crate::{Result, Space};
+use super::{Hyperparameter, Kernel, Tuning};
+use crate::numeric::linalg::entries_mut;
+use crate::numeric::vector::{dot, vectorised};
+use crate::{Dual, Result, Space};
+
+/// With a support this many lengths wide, Wendland's function curves at 0 as Matérn 5/2 does.
+const SUPPORT: f64 = 2.9;
 
 /// The mean of one kernel on each axis alone: a function whose parameters do not interact.
 ///
-/// Every result then tells it something about every axis, however many there are.
-#[derive(Clone)]
-pub struct Additive(pub Stationary);
+/// Every result then tells it something about every axis, however many there are. Each term is
+/// Wendland's (1 − s)₊⁵ (8s² + 5s + 1), where s is the distance over 2.9 times the axis's
+/// `additive_length.<parameter>`. That is as smooth as Matérn 5/2, and needs no exponential.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Additive;
 
-impl Additive {
-    /// Calls `work` with each axis and the tuning of its term.
-    fn each_term(&self, tuning: Tuning, mut work: impl FnMut(usize, Tuning)) {
-        let per_term = tuning.values.len() / tuning.space.dimension();
-        for (axis, values) in tuning.values.chunks(per_term).enumerate() {
-            work(axis, Tuning { space: &tuning.space.select(&[axis]), values });
+/// One axis's share of the kernel, against a column of points.
+struct Term {
+    per_distance: f64,
+    /// The most that s can be: the end of the support, or the distance between any two categories.
+    reach: f64,
+    others: Vec<f64>,
+}
+
+impl Term {
+    fn all(Tuning { space, values }: Tuning, others: ArrayView2<f64>) -> Vec<Self> {
+        let term = |axis: usize| {
+            let per_distance = (SUPPORT * values[axis]).recip();
+            let reach =
+                if space.axes()[axis].is_categorical() { per_distance.min(1.0) } else { 1.0 };
+            Self { per_distance, reach, others: others.column(axis).to_vec() }
+        };
+        (0..space.dimension()).map(term).collect()
+    }
+
+    /// Calls `work` on each entry with the offset of `own` from its point, s, and the term at s.
+    #[inline(always)]
+    fn each(&self, own: f64, entries: &mut [f64], work: impl Fn(&mut f64, f64, f64, Dual)) {
+        let (per_distance, reach) = (self.per_distance, self.reach);
+        for (entry, other) in entries.iter_mut().zip(&self.others) {
+            let apart = (own - other).abs() * per_distance;
+            let s = Dual::seeded(if apart < reach { apart } else { reach }, true);
+            let (rest, rest2) = (1.0 - s, (1.0 - s) * (1.0 - s));
+            work(entry, own - other, s.value, rest * rest2 * rest2 * (1.0 + s * (5.0 + 8.0 * s)));
         }
     }
 }
 
-fn along(x: ArrayView2<'_, f64>, axis: usize) -> ArrayView2<'_, f64> {
-    x.slice_move(s![.., axis..=axis])
+/// Calls `add` with each row i, each axis, and Σⱼ wᵢⱼ f(aᵢ − bⱼ, s, ∂k/∂s) along that axis.
+fn contract(
+    terms: &[Term],
+    a: ArrayView2<f64>,
+    weights: ArrayView2<f64>,
+    f: impl Fn(f64, f64, f64) -> f64,
+    mut add: impl FnMut(usize, usize, f64),
+) {
+    let mut slopes = vec![0.0; weights.ncols()];
+    vectorised(
+        #[inline(always)]
+        || {
+            for (row, weights) in weights.rows().into_iter().enumerate() {
+                let weights = weights.to_vec();
+                for (axis, term) in terms.iter().enumerate() {
+                    term.each(a[[row, axis]], &mut slopes, |entry, offset, s, k| {
+                        *entry = f(offset, s, k.slope)
+                    });
+                    add(row, axis, dot(&weights, &slopes) / terms.len() as f64);
+                }
+            }
+        },
+    );
 }
 
 impl Kernel for Additive {
     fn name(&self) -> String {
-        format!("additive {}", self.0.name())
+        "additive".into()
     }
 
     fn hyperparameters(&self, space: &Space) -> Result<Vec<Hyperparameter>> {
-        let mut all = Vec::new();
-        for (index, axis) in space.axes().iter().enumerate() {
-            for mut each in self.0.hyperparameters(&space.select(&[index]))? {
-                each.name = format!(
-                    "additive_{}.{}",
-                    each.name.split('.').next().unwrap_or_default(),
-                    axis.name()
-                );
-                all.push(each);
-            }
-        }
-        Ok(all)
+        let names = space.axes().iter().map(|axis| format!("additive_length.{}", axis.name()));
+        Ok(names.map(|name| Hyperparameter::length(name, 0.2).pooled(0.5)).collect())
     }
 
     fn hyperparameter_count(&self, space: &Space) -> usize {
-        space.dimension() * self.0.hyperparameter_count(&space.select(&[0]))
+        space.dimension()
     }
 
     fn covariance(&self, tuning: Tuning, a: ArrayView2<f64>, b: ArrayView2<f64>) -> Array2<f64> {
-        let (mut mean, share) = (Array2::zeros((a.nrows(), b.nrows())), 1.0 / a.ncols() as f64);
-        self.each_term(tuning, |axis, term| {
-            mean.scaled_add(share, &self.0.covariance(term, along(a, axis), along(b, axis)))
-        });
-        mean
+        let (terms, share) = (Term::all(tuning, b), 1.0 / a.ncols() as f64);
+        let mut matrix = Array2::zeros((a.nrows(), b.nrows()));
+        let rows = entries_mut(&mut matrix).chunks_exact_mut(b.nrows().max(1));
+        vectorised(
+            #[inline(always)]
+            || {
+                for (row, point) in rows.zip(a.rows()) {
+                    for (term, &own) in terms.iter().zip(point) {
+                        term.each(own, row, |entry, _, _, k| *entry += share * k.value);
+                    }
+                }
+            },
+        );
+        matrix
     }
 
     fn add_hyper_gradient(
@@ -62,11 +111,8 @@ impl Kernel for Additive {
         weights: ArrayView2<f64>,
         gradient: &mut [f64],
     ) {
-        let weights = &weights / x.ncols() as f64;
-        self.each_term(tuning, |axis, term| {
-            let own = &mut gradient[axis * term.values.len()..][..term.values.len()];
-            self.0.add_hyper_gradient(term, along(x, axis), weights.view(), own);
-        });
+        let add = |_, axis: usize, sum: f64| gradient[axis] -= sum / tuning.values[axis];
+        contract(&Term::all(tuning, x), x, weights, |_, s, slope| s * slope, add);
     }
 
     fn add_input_gradient(
@@ -77,16 +123,13 @@ impl Kernel for Additive {
         weights: ArrayView2<f64>,
         mut gradient: ArrayViewMut2<f64>,
     ) {
-        let weights = &weights / a.ncols() as f64;
-        self.each_term(tuning, |axis, term| {
-            self.0.add_input_gradient(
-                term,
-                along(a, axis),
-                along(b, axis),
-                weights.view(),
-                gradient.slice_mut(s![.., axis..=axis]),
-            );
-        });
+        let terms = Term::all(tuning, b);
+        let add = |row: usize, axis: usize, sum: f64| {
+            if !tuning.space.axes()[axis].is_categorical() {
+                gradient[[row, axis]] += sum * terms[axis].per_distance;
+            }
+        };
+        contract(&terms, a, weights, |offset, _, slope| slope * 1.0_f64.copysign(offset), add);
     }
 
     fn has_constant_variance(&self) -> bool {

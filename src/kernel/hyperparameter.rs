@@ -25,6 +25,11 @@ impl Hyperparameter {
         Self { name: name.into(), start, bounds, log: true, prior, pooling: None, is_length: false }
     }
 
+    /// A distance between coordinates, expected within a factor of about e of `typical`.
+    pub(crate) fn length(name: String, typical: f64) -> Self {
+        Self { is_length: true, ..Self::positive(name, typical).prior(typical, 1.0) }
+    }
+
     /// A number of either sign. Its prior is normal about `start`, with deviation 1.
     pub fn real(name: impl Into<String>, start: f64) -> Self {
         Self {

@@ -32,15 +32,15 @@ impl Metric {
     pub(super) fn hyperparameters(self, space: &Space) -> Vec<Hyperparameter> {
         // Distances in a cube grow with the root of its dimension.
         let typical = 0.3 * (space.dimension() as f64).sqrt();
-        let length = |name: String| Hyperparameter {
-            is_length: true,
-            ..Hyperparameter::positive(name, typical).prior(typical, 1.0)
-        };
+        let length = |name: String| Hyperparameter::length(name, typical);
         if self == Self::Shared {
             return vec![length("length".into())];
         }
         let axes = space.axes();
-        let lengths = axes.iter().map(|axis| length(format!("length.{}", axis.name())).pooled(0.5));
+        // The more parameters there are, the likelier it is that most are idle.
+        let spread = (0.11 * (axes.len() as f64).sqrt()).clamp(0.5, 1.5);
+        let lengths =
+            axes.iter().map(|axis| length(format!("length.{}", axis.name())).pooled(spread));
         let shears = self.sheared_pairs(space).into_iter().map(|(row, column)| {
             Hyperparameter::real(format!("shear.{}*{}", axes[row].name(), axes[column].name()), 0.0)
                 .prior(0.0, 1.0)

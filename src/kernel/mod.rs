@@ -13,7 +13,6 @@ mod main_effects;
 mod metric;
 mod pairwise;
 mod profile;
-
 mod stationary;
 
 use std::sync::Arc;
@@ -29,7 +28,6 @@ pub(crate) use linear::centred;
 pub use main_effects::MainEffects;
 pub use metric::Metric;
 pub use pairwise::Pairwise;
-
 pub use stationary::Stationary;
 
 use crate::error::type_label;

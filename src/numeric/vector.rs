@@ -30,8 +30,15 @@ pub(crate) fn exp(x: f64) -> f64 {
     if x > 709.0 { f64::INFINITY } else { value }
 }
 
+/// Σ aᵢ bᵢ, in eight running sums so that it is vectorised.
+#[inline(always)]
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a.iter().zip(b) {
+        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
 /// The indices of the `count` largest values, largest first. Ties go to the earlier index.

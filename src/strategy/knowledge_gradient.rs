@@ -69,7 +69,7 @@ impl Strategy for BatchKnowledgeGradient {
 /// A choice that leans to few hyperparameters, as rich kernels mistake noise for structure.
 fn models_for_noise(dimension: usize) -> BestOf {
     let (matern, smooth) = (Stationary::matern52, Stationary::squared_exponential);
-    let warps = [Warp::None, Warp::BadTail(10.0), Warp::BadTail(1.0)];
+    let warps = [Warp::BadTail(10.0), Warp::None, Warp::BadTail(1.0)];
     let warped = |kernel| Warped::new(GaussianProcess::new(kernel), warps);
     let mut choice = BestOf::new(warped(matern())).or(GaussianProcess::new(smooth()));
     if FULL_METRIC_AXES.contains(&dimension) {

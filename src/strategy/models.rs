@@ -12,7 +12,15 @@ pub(super) const INDUCING_POINTS: usize = 400;
 /// With more parameters than this there are never enough results to learn a full metric, and an
 /// additive kernel costs too much.
 const RICH_KERNEL_AXES: usize = 16;
-const WARPS: [Warp; 4] = [Warp::None, Warp::BadTail(10.0), Warp::BadTail(1.0), Warp::BadTail(0.1)];
+const WARPS: [Warp; 7] = [
+    Warp::BadTail(1.0),
+    Warp::None,
+    Warp::BadTail(10.0),
+    Warp::BadTail(0.1),
+    Warp::GoodTail(0.3),
+    Warp::Power { exponent: 2.0, multiple: 0.5 },
+    Warp::Power { exponent: -1.0, multiple: 1.0 },
+];
 
 impl Setup {
     /// The user's surrogate, or else whichever kernel and warp the evidence favours, made sparse when
@@ -46,7 +54,7 @@ impl Setup {
 
     fn warped(&self, kernel: impl Kernel + 'static) -> Warped {
         // A mean with a shape describes the results as they are, not once they are bent.
-        let warps = if self.has_shaped_mean() { &WARPS[..1] } else { &WARPS };
+        let warps = if self.has_shaped_mean() { &[Warp::None][..] } else { &WARPS };
         Warped::new(self.process(kernel), warps.iter().copied())
     }
 
@@ -68,9 +76,10 @@ impl Setup {
             choice = choice
                 .or(self.warped(matern().metric(Metric::Full)))
                 .or(self.warped(smooth().metric(Metric::Full)))
-                .or(self.warped(Additive(matern()).plus(rough())))
+                .or(self.warped(Additive.plus(rough())))
                 .or(self.process(smooth().metric(Metric::Full)))
-                .or(self.warped(rough().plus(smooth())));
+                .or(self.warped(rough().plus(smooth())))
+                .or(self.warped(rough().plus(smooth().metric(Metric::Full))));
         }
         choice
     }

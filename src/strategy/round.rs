@@ -14,7 +14,7 @@ use crate::{Deadline, Error, Random, Result};
 /// Hyperparameters are adjusted once this share of a model's results is new, and fitted afresh once
 /// this larger share is.
 const ADJUST_SHARE: f64 = 0.05;
-const RESTART_SHARE: f64 = 0.25;
+const RESTART_SHARE: f64 = 0.15;
 /// The name under which the model of where trials fail is reported.
 const SUCCESS: &str = "(success)";
 
@@ -109,6 +109,7 @@ impl Round<'_> {
             previous: last.as_ref().map(|last| &last.fit),
             effort,
             deadline: self.deadline.halfway(),
+            to_beat: None,
         };
         let model = surrogate.refit(data, fitting)?;
         tracing::debug!(name, ?effort, results = data.len(), model = model.fit().model, "fitted");

@@ -1,4 +1,7 @@
+use std::iter::once;
 use std::sync::Arc;
+
+use rayon::prelude::*;
 
 use super::{Data, Effort, Fit, Fitting, Model, Surrogate};
 use crate::{Error, Result, Space};
@@ -64,53 +67,46 @@ impl Surrogate for BestOf {
 
     fn refit(&self, data: &Data, fitting: Fitting) -> Result<Model> {
         let labels = self.labels();
-        // The holder comes first, then the rivals in the order of their turns, then any never fitted.
-        let known =
-            fitting.previous.into_iter().flat_map(|fit| std::iter::once(fit).chain(&fit.rivals));
-        let mut queue: Vec<(usize, Option<&Fit>)> = Vec::new();
-        let remembered = known.filter_map(|fit| {
-            Some((labels.iter().position(|label| *label == fit.model)?, Some(fit)))
-        });
-        for (index, fit) in remembered.chain((0..labels.len()).map(|index| (index, None))) {
-            if queue.iter().all(|(queued, _)| *queued != index) {
-                queue.push((index, fit));
-            }
-        }
+        let queue = queue(&labels, fitting.previous);
         let challengers = match fitting.effort {
             _ if queue[0].1.is_none() => labels.len(),
             Effort::Keep => 0,
             Effort::Adjust => 1,
             Effort::Thorough => 2,
         };
-        let mut models: Vec<Model> = Vec::new();
-        let mut refusal = None;
-        let mut turns = 0;
-        for &(index, own) in &queue {
-            if !models.is_empty() && (turns > challengers || fitting.deadline.has_passed()) {
-                break;
+        let attempt = |index: usize, fitting: Fitting| {
+            let model = self.candidates[index].refit(data, fitting)?;
+            let fit = Fit { model: labels[index].clone(), ..model.fit().clone() };
+            Ok(model.with_fit(fit))
+        };
+        let mut tried = 0;
+        let holder = loop {
+            let (index, previous) = queue[tried];
+            tried += 1;
+            match attempt(index, Fitting { previous, ..fitting }) {
+                Err(Error::Fit(_)) if tried < queue.len() => {}
+                holder => break holder?,
             }
-            turns += 1;
-            // A newcomer starts from what the first has found, as far as their hyperparameters agree.
-            let fitting = match (models.first(), own) {
-                (None, _) => Fitting { previous: own, ..fitting },
-                (Some(first), own) => Fitting {
-                    previous: own.or(Some(first.fit())),
-                    effort: Effort::Adjust,
-                    ..fitting
+        };
+        let challengers = if fitting.deadline.has_passed() { 0 } else { challengers };
+        let turns = queue.len().min(tried + challengers);
+        let challenge = |&(index, own): &(usize, Option<&Fit>)| {
+            let fitting = fitting.against(holder.fit().evidence);
+            attempt(
+                index,
+                match own {
+                    Some(_) => Fitting { previous: own, ..fitting },
+                    // A newcomer starts from what the holder has found, as far as their hyperparameters agree.
+                    None => {
+                        Fitting { previous: Some(holder.fit()), effort: Effort::Adjust, ..fitting }
+                    }
                 },
-            };
-            match self.candidates[index].refit(data, fitting) {
-                Ok(model) => models.push(
-                    model
-                        .clone()
-                        .with_fit(Fit { model: labels[index].clone(), ..model.fit().clone() }),
-                ),
-                Err(Error::Fit(reason)) => refusal = Some(reason),
-                Err(error) => return Err(error),
-            }
-        }
-        let fits: Vec<Fit> = models.iter().map(|model| model.fit().clone()).collect();
-        let best = most_evident(models).ok_or_else(|| Error::Fit(refusal.unwrap_or_default()))?;
+            )
+        };
+        let others = fitted(queue[tried..turns].par_iter().map(challenge).collect())?;
+        let fits: Vec<Fit> =
+            once(&holder).chain(&others).map(|model| model.fit().clone()).collect();
+        let best = most_evident(holder, others);
         let waiting = queue[turns..].iter().filter_map(|(_, fit)| fit.cloned());
         let rivals = waiting.chain(fits).filter(|fit| fit.model != best.fit().model).collect();
         let fit = Fit { rivals, ..best.fit().clone() };
@@ -119,14 +115,29 @@ impl Surrogate for BestOf {
     }
 }
 
-/// The models that could be fitted. Any other kind of error is a fault in a part, and is passed on.
-pub(super) fn fitted(attempts: impl Iterator<Item = Result<Model>>) -> Result<Vec<Model>> {
-    attempts.filter(|attempt| !matches!(attempt, Err(Error::Fit(_)))).collect()
+/// Each candidate's index and last fit: the holder, the rivals in the order of their turns, then any
+/// that were never fitted.
+fn queue<'a>(labels: &[String], previous: Option<&'a Fit>) -> Vec<(usize, Option<&'a Fit>)> {
+    let known = previous.into_iter().flat_map(|fit| once(fit).chain(&fit.rivals));
+    let remembered = known
+        .filter_map(|fit| Some((labels.iter().position(|label| *label == fit.model)?, Some(fit))));
+    let mut queue: Vec<(usize, Option<&Fit>)> = Vec::new();
+    for (index, fit) in remembered.chain((0..labels.len()).map(|index| (index, None))) {
+        if queue.iter().all(|(queued, _)| *queued != index) {
+            queue.push((index, fit));
+        }
+    }
+    queue
 }
 
-/// The model with the most evidence; the first, where they differ only by rounding.
-pub(super) fn most_evident(models: Vec<Model>) -> Option<Model> {
-    models.into_iter().reduce(|best, next| {
+/// The models that could be fitted. Any other kind of error is a fault in a part, and is passed on.
+pub(super) fn fitted(attempts: Vec<Result<Model>>) -> Result<Vec<Model>> {
+    attempts.into_iter().filter(|attempt| !matches!(attempt, Err(Error::Fit(_)))).collect()
+}
+
+/// The model with the most evidence; the earlier, where they differ only by rounding.
+pub(super) fn most_evident(first: Model, others: Vec<Model>) -> Model {
+    others.into_iter().fold(first, |best, next| {
         if next.fit().evidence > best.fit().evidence + 1e-6 { next } else { best }
     })
 }

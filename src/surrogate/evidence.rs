@@ -6,23 +6,25 @@
 
 use ndarray::{Array1, Array2, Axis};
 
-use super::Data;
 use super::prior::{checked_covariance, mean_parts};
+use super::{Data, Fitting};
 use crate::error::require_finite;
 use crate::kernel::{Hyperparameter, Kernel, Tuning};
 use crate::mean::Mean;
 use crate::numeric::linalg::{Cholesky, product};
 use crate::numeric::normal::LN_SQRT_TAU;
 use crate::numeric::{Ascent, Pace};
-use crate::{Deadline, Error, Result};
+use crate::{Error, Result};
 
 /// The least nugget, as a share of the prior variance. Tied to it, it stays above rounding error.
-pub(super) const NUGGET_FLOOR: f64 = 1e-12;
+pub(super) const NUGGET_FLOOR: f64 = 1e-13;
 /// The prior precision of each of the mean's coefficients, in units of 1/s².
 const RIDGE: f64 = 0.05;
 /// The prior on the amplitude is exp(−SCALE/s²)/s^(2 SHAPE), which keeps it away from 0.
 const AMPLITUDE_SHAPE: f64 = 0.25;
 const AMPLITUDE_SCALE: f64 = 0.05;
+/// A climb gives up on a rival that is further ahead than this many times its last two gains.
+const HOPE: f64 = 5.0;
 
 /// The evidence as a function of the hyperparameters: the kernel's, then `noise`, then `amplitude`.
 pub(super) struct Evidence<'a> {
@@ -204,8 +206,8 @@ impl<'a> Evidence<'a> {
     }
 
     /// The best evaluation found in at most `steps` steps from `start`.
-    pub fn climb(&self, start: Evaluation, steps: usize, deadline: Deadline) -> Result<Evaluation> {
-        let all = self.hyperparameters;
+    pub fn climb(&self, start: Evaluation, steps: usize, fitting: Fitting) -> Result<Evaluation> {
+        let (all, deadline) = (self.hyperparameters, fitting.deadline);
         if steps == 0 || deadline.has_passed() || all.iter().all(Hyperparameter::is_fixed) {
             return Ok(start);
         }
@@ -221,13 +223,17 @@ impl<'a> Evidence<'a> {
             Pace { first_step: 0.3, longest_step: 2.0, tolerance: 0.02 },
         );
         ascent.report(start.evidence, &self.gradient(&start)?);
-        let mut best = start;
+        let (mut best, mut before_last) = (start, f64::NEG_INFINITY);
         for step in 1..=steps {
             let Some(trial) = ascent.trial().filter(|_| !deadline.has_passed()) else { break };
             let values =
                 all.iter().zip(trial).map(|(each, &fitted)| each.to_natural(fitted)).collect();
             match self.evaluate(values, NUGGET_FLOOR) {
                 Ok(better) if better.evidence > best.evidence => {
+                    let gain = better.evidence - std::mem::replace(&mut before_last, best.evidence);
+                    if fitting.to_beat.is_some_and(|rival| better.evidence + HOPE * gain < rival) {
+                        return Ok(better);
+                    }
                     if step < steps {
                         ascent.report(
                             better.evidence,

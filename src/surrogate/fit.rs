@@ -49,4 +49,13 @@ pub struct Fitting<'a> {
     pub effort: Effort,
     /// When to stop improving.
     pub deadline: Deadline,
+    /// The evidence of a rival. A fit that has no hope of reaching it may stop early.
+    pub to_beat: Option<f64>,
+}
+
+impl Fitting<'_> {
+    /// The same, for a fit that must also beat this `evidence`.
+    pub(super) fn against(self, evidence: f64) -> Self {
+        Self { to_beat: Some(self.to_beat.map_or(evidence, |other| other.max(evidence))), ..self }
+    }
 }

@@ -113,9 +113,10 @@ impl GaussianProcess {
         all: &[Hyperparameter],
         fitting: Fitting,
     ) -> Result<Evaluation> {
-        let climb = |start: Vec<f64>, steps| {
-            evidence.climb(evidence.evaluate(start, NUGGET_FLOOR)?, steps, fitting.deadline)
+        let climb = |start: Vec<f64>, steps, fitting| {
+            evidence.climb(evidence.evaluate(start, NUGGET_FLOOR)?, steps, fitting)
         };
+        let cold = |fitting| climb(starting_values(all, None), THOROUGH_STEPS, fitting);
         let warm = fitting.previous.map(|previous| starting_values(all, Some(previous))).and_then(
             |start| {
                 let steps = match fitting.effort {
@@ -123,18 +124,18 @@ impl GaussianProcess {
                     Effort::Adjust => ADJUSTING_STEPS,
                     Effort::Thorough => THOROUGH_STEPS / 2,
                 };
-                climb(start, steps).ok()
+                climb(start, steps, fitting).ok()
             },
         );
         match warm {
             Some(warm) if fitting.effort != Effort::Thorough || fitting.deadline.has_passed() => {
                 Ok(warm)
             }
-            Some(warm) => Ok(climb(starting_values(all, None), THOROUGH_STEPS)
+            Some(warm) => Ok(cold(fitting.against(warm.evidence))
                 .ok()
                 .filter(|cold| cold.evidence > warm.evidence)
                 .unwrap_or(warm)),
-            None => climb(starting_values(all, None), THOROUGH_STEPS),
+            None => cold(fitting),
         }
     }
 
@@ -155,7 +156,7 @@ impl GaussianProcess {
         {
             let rows: Vec<usize> =
                 (0..FITTED_RESULTS).map(|row| row * data.len() / FITTED_RESULTS).collect();
-            self.settle(&data.select(&rows), all, fitting)
+            self.settle(&data.select(&rows), all, Fitting { to_beat: None, ..fitting })
                 .and_then(|(sample, _)| evidence.evaluate(sample.values, NUGGET_FLOOR))
         } else {
             self.optimise(&evidence, all, fitting)
@@ -184,10 +185,12 @@ impl GaussianProcess {
             return Err(Error::component(self.name(), reason));
         }
         let all = self.hyperparameters(data.space(), data.extent())?;
-        let (evaluation, fallback) = self.settle(data, &all, fitting)?;
-        let fitted_count = all.iter().filter(|each| !each.is_fixed()).count();
-        let names = all.into_iter().map(|each| each.name).chain(self.mean.term_names(data.space()));
         let jacobian = data.ln_jacobian();
+        // What makes the evidence comparable with that of other warps and kernels.
+        let offset = jacobian - CHARGE * all.iter().filter(|each| !each.is_fixed()).count() as f64;
+        let fitting = Fitting { to_beat: fitting.to_beat.map(|rival| rival - offset), ..fitting };
+        let (evaluation, fallback) = self.settle(data, &all, fitting)?;
+        let names = all.into_iter().map(|each| each.name).chain(self.mean.term_names(data.space()));
         let fit = Fit {
             model: self.name(),
             warp: data.warp(),
@@ -195,7 +198,7 @@ impl GaussianProcess {
                 .zip(evaluation.values.iter().chain(&evaluation.coefficients).copied())
                 .collect(),
             log_likelihood: evaluation.log_likelihood + jacobian,
-            evidence: evaluation.evidence + jacobian - CHARGE * fitted_count as f64,
+            evidence: evaluation.evidence + offset,
             fallback,
             rivals: Vec::new(),
         };

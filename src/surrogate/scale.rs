@@ -20,9 +20,27 @@ pub enum Warp {
     BadTail(f64),
     /// The same, measured from the worst result, for a long good tail.
     GoodTail(f64),
+    /// The Box–Cox transform of 1 + d/c, with d and c as for [`BadTail`](Self::BadTail).
+    Power {
+        /// 2 rounds the tip of a cone, such as a root mean square error; −1 levels the bad tail.
+        exponent: f64,
+        /// c over the lower quartile of the distances.
+        multiple: f64,
+    },
 }
 
-/// ln(1 + d/c) for the distance d from an anchor.
+impl Warp {
+    pub(super) fn is_proper(self) -> bool {
+        let is_positive = |multiple: f64| multiple.is_normal() && multiple > 0.0;
+        match self {
+            Self::None => true,
+            Self::BadTail(multiple) | Self::GoodTail(multiple) => is_positive(multiple),
+            Self::Power { exponent, multiple } => exponent.abs() <= 4.0 && is_positive(multiple),
+        }
+    }
+}
+
+/// ((1 + d/c)^λ − 1)/λ for the distance d from an anchor, which at λ = 0 is ln(1 + d/c).
 #[derive(Clone, Copy, Debug)]
 struct Bend {
     anchor: f64,
@@ -30,36 +48,61 @@ struct Bend {
     knee: f64,
     /// d/c at the farthest result.
     reach: f64,
+    exponent: f64,
 }
 
 impl Bend {
     fn new(warp: Warp, values: ArrayView1<f64>) -> Option<Self> {
         let (worst, best) = range(values);
-        let (anchor, multiple) = match warp {
+        let (anchor, multiple, exponent) = match warp {
             Warp::None => return None,
-            Warp::BadTail(multiple) => (best, -multiple),
-            Warp::GoodTail(multiple) => (worst, multiple),
+            Warp::BadTail(multiple) => (best, -multiple, 0.0),
+            Warp::GoodTail(multiple) => (worst, multiple, 0.0),
+            Warp::Power { exponent, multiple } => (best, -multiple, exponent),
         };
         let mut distances: Vec<f64> =
             values.iter().map(|value| (value - anchor).abs()).filter(|&d| d > 0.0).collect();
         let quartile = distances.len().checked_sub(1)? / 4;
         let knee = multiple * *distances.select_nth_unstable_by(quartile, f64::total_cmp).1;
         let reach = (best - worst) / knee.abs();
-        reach.is_normal().then_some(Self { anchor, knee, reach })
+        let bend = Self { anchor, knee, reach, exponent };
+        (reach.is_normal() && bend.curve(reach).powi(2).is_normal()).then_some(bend)
+    }
+
+    fn curve(&self, distance: f64) -> f64 {
+        let log = distance.ln_1p();
+        if self.exponent == 0.0 { log } else { (self.exponent * log).exp_m1() / self.exponent }
+    }
+
+    /// The slope of the line that goes on from `end`. It is no flatter than the logarithm's, or a
+    /// little doubt about a bad result would be vast in the user's units.
+    fn onward_slope(&self, end: f64) -> f64 {
+        (1.0 + end).powf(self.exponent.max(0.0) - 1.0)
     }
 
     /// The bent value and its slope.
     fn apply(&self, value: f64) -> (f64, f64) {
         let distance = (value - self.anchor) / self.knee;
         let curved = distance.clamp(0.0, self.reach);
-        let bent = curved.ln_1p() + (distance - curved) / (1.0 + curved);
-        (bent * self.knee.signum(), 1.0 / ((1.0 + curved) * self.knee.abs()))
+        let (bent, slope) = if distance == curved {
+            (self.curve(curved), (1.0 + curved).powf(self.exponent - 1.0))
+        } else {
+            let slope = self.onward_slope(curved);
+            (self.curve(curved) + (distance - curved) * slope, slope)
+        };
+        (bent * self.knee.signum(), slope / self.knee.abs())
     }
 
     fn undo(&self, bent: f64) -> f64 {
         let bent = bent * self.knee.signum();
-        let curved = bent.clamp(0.0, self.reach.ln_1p());
-        self.anchor + self.knee * (curved.exp_m1() + (bent - curved) * curved.exp())
+        let curved = bent.clamp(0.0, self.curve(self.reach));
+        let log = if self.exponent == 0.0 {
+            curved
+        } else {
+            (self.exponent * curved).ln_1p() / self.exponent
+        };
+        let distance = log.exp_m1().min(self.reach);
+        self.anchor + self.knee * (distance + (bent - curved) / self.onward_slope(distance))
     }
 }
 

@@ -1,5 +1,7 @@
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::best_of::{fitted, most_evident};
 use super::{Data, Effort, Fitting, Model, Surrogate, Warp};
 use crate::{Error, Result, Space};
@@ -20,7 +22,7 @@ pub struct Warped {
 }
 
 impl Warped {
-    /// `inner` under the best of `warps`.
+    /// `inner` under the best of `warps`. A first fit starts from the first.
     pub fn new(inner: impl Surrogate + 'static, warps: impl IntoIterator<Item = Warp>) -> Self {
         Self { inner: Arc::new(inner), warps: warps.into_iter().collect() }
     }
@@ -32,15 +34,9 @@ impl Surrogate for Warped {
     }
 
     fn check(&self, space: &Space) -> Result<()> {
-        let is_proper = |warp: &Warp| match *warp {
-            Warp::None => true,
-            Warp::BadTail(multiple) | Warp::GoodTail(multiple) => {
-                multiple.is_normal() && multiple > 0.0
-            }
-        };
-        if self.warps.is_empty() || !self.warps.iter().all(is_proper) {
+        if self.warps.is_empty() || !self.warps.iter().all(|warp| warp.is_proper()) {
             return Err(Error::invalid(
-                "a warped surrogate needs at least one warp, each with a positive multiple",
+                "a warped surrogate needs at least one warp, each with a positive multiple and an exponent from -4 to 4",
             ));
         }
         self.inner.check(space)
@@ -50,27 +46,22 @@ impl Surrogate for Warped {
         self.check(data.space())?;
         let under =
             |warp: Warp, fitting: Fitting| self.inner.refit(&data.clone().warped(warp), fitting);
-        let held =
-            fitting.previous.and_then(|fit| self.warps.iter().position(|&warp| warp == fit.warp));
-        let index = held.unwrap_or(self.warps.len() / 2);
-        let first = under(self.warps[index], fitting)?;
-        if held.is_some() && fitting.effort == Effort::Keep {
+        let held = fitting.previous.map(|fit| fit.warp).filter(|warp| self.warps.contains(warp));
+        let start = held.unwrap_or(self.warps[0]);
+        let first = under(start, fitting)?;
+        if (held.is_some() && fitting.effort == Effort::Keep) || fitting.deadline.has_passed() {
             return Ok(first);
         }
-        // The others are judged under the hyperparameters just found, which costs one factorisation each.
-        let previous = Some(first.fit());
-        let others = self
-            .warps
-            .iter()
-            .filter(|&&warp| warp != self.warps[index] && !fitting.deadline.has_passed());
-        let effort = if held.is_none() || fitting.effort == Effort::Thorough {
-            Effort::Adjust
-        } else {
-            Effort::Keep
+        // The others start from the hyperparameters just found, and in a quick fit keep them.
+        let is_quick = held.is_some() && fitting.effort != Effort::Thorough;
+        let effort = if is_quick { Effort::Keep } else { Effort::Adjust };
+        let fitting = Fitting {
+            previous: Some(first.fit()),
+            effort,
+            ..fitting.against(first.fit().evidence)
         };
-        let rivals = others.map(|&warp| under(warp, Fitting { previous, effort, ..fitting }));
-        let mut models = vec![first.clone()];
-        models.extend(fitted(rivals)?);
-        Ok(most_evident(models).unwrap_or(first))
+        let others = self.warps.par_iter().filter(|&&warp| warp != start);
+        let others = fitted(others.map(|&warp| under(warp, fitting)).collect())?;
+        Ok(most_evident(first, others))
     }
 }

@@ -21,7 +21,8 @@ fn data(count: usize, dimension: usize, mut function: impl FnMut(&[f64]) -> f64)
 fn a_warp_keeps_the_order_and_is_undone_even_with_ties_and_beyond_the_results() {
     // More than half of the values tie for best, and others for worst.
     let tied = data(40, 1, |x| (20.0 * (x[0] - 0.6)).clamp(0.0, 5.0).exp());
-    for warp in [Warp::BadTail(1.0), Warp::GoodTail(0.1)] {
+    let powers = [2.0, -1.0].map(|exponent| Warp::Power { exponent, multiple: 0.5 });
+    for warp in [Warp::BadTail(1.0), Warp::GoodTail(0.1)].into_iter().chain(powers) {
         let scale = *tied.clone().minimizing().warped(warp).scale();
         let values = [-1e4, 0.0, 1.0, 1.5, 30.0, 148.0, 1e6];
         assert!(values.map(|value| scale.to_model(value)).is_sorted_by(|a, b| a > b));
@@ -44,6 +45,14 @@ fn the_evidence_warps_a_long_tail_and_leaves_a_smooth_function_alone() {
     };
     assert_eq!(chosen(|x| (8.0 * x[0] + 4.0 * x[1]).exp()), Warp::BadTail(1.0));
     assert_eq!(chosen(|x| (3.0 * x[0]).sin() + x[1]), Warp::None);
+}
+
+#[test]
+fn the_evidence_squares_a_cone() {
+    let square = Warp::Power { exponent: 2.0, multiple: 0.5 };
+    let smooth = GaussianProcess::new(Stationary::squared_exponential());
+    let cone = data(60, 2, |x| (x[0] - 0.4).hypot(x[1] - 0.5)).minimizing();
+    assert_eq!(Warped::new(smooth, [Warp::None, square]).fit(&cone).unwrap().fit().warp, square);
 }
 
 #[test]
@@ -79,8 +88,7 @@ fn a_sparse_process_agrees_with_the_exact_one_and_uses_every_result() {
 #[test]
 fn the_additive_kernel_and_the_bowl_have_the_right_gradients() {
     let points = uniform_points(12, 3, 5);
-    check_kernel(&Additive(Stationary::matern52()), &cube(3), points.clone()).unwrap();
-    check_kernel(&Additive(Stationary::rational_quadratic()), &cube(3), points.clone()).unwrap();
+    check_kernel(&Additive, &cube(3), points.clone()).unwrap();
     let bowl = GaussianProcess::default().mean(Bowl).fix("length", 0.3).fix("noise", 1e-3);
     check_surrogate(&bowl, &data(20, 3, sphere), points).unwrap();
 }

@@ -9,7 +9,7 @@ use crate::strategy::{Batch, Memory, Outlook, Round, Setup, Start, Strategy};
 use crate::surrogate::Surrogate;
 
 /// The local model takes this many results for each parameter.
-const NEIGHBOURS_PER_AXIS: f64 = 7.0;
+const NEIGHBOURS_PER_AXIS: f64 = 6.0;
 
 /// Steps within a box about the best result, on a model fitted and warped to its neighbourhood alone.
 ///

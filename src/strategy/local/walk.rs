@@ -14,7 +14,7 @@ const RADII: (f64, f64) = (1e-7, 0.5);
 const GROWTH: f64 = 2.0;
 const SHRINKAGE: f64 = 0.8;
 /// The best basin is never left while the box is wider than this.
-const SETTLED_RADIUS: f64 = 0.01;
+const SETTLED_RADIUS: f64 = 0.05;
 /// Results with this separation may lie in different basins.
 const APART: f64 = 0.15;
 /// The most settled optima that are remembered, and the most results searched for a new start.
@@ -65,7 +65,6 @@ impl Walk {
             leader,
             radius: FIRST_RADIUS,
             widening: 1.0,
-
             is_local: false,
             steps: Vec::new(),
             checkpoint: leader,
@@ -169,7 +168,6 @@ impl Walk {
     /// over the rest of the space; any other, once it is not catching up.
     fn move_on_if_settled(&mut self, round: &Round, merits: &Merits, best: usize) {
         let (history, centre) = (round.history(), self.row(round));
-
         let settled: Vec<usize> =
             self.settled.iter().filter_map(|&id| history.row_of(id)).collect();
         let has_slid_back = centre != best
@@ -187,7 +185,7 @@ impl Walk {
         let elsewhere = ranked.iter().find(|&&row| separation(round, row, centre) > APART);
         let worthwhile = match elsewhere {
             _ if centre != best => 0.1 * (merits.of(best) - merits.of(centre)),
-            Some(&row) => 1e-4 * (merits.of(centre) - merits.of(row)),
+            Some(&row) => 2e-4 * (merits.of(centre) - merits.of(row)),
             None => 0.0,
         };
         if has_slid_back || (gain <= worthwhile && (centre != best || self.radius < SETTLED_RADIUS))
