@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::global::Global;
 use super::screening::Screening;
 use super::{Batch, Memory, Round, Setup, Start, Strategy, TrustRegion};
 use crate::Result;
@@ -11,9 +12,9 @@ use crate::surrogate::Surrogate;
 /// The default strategy, which needs no settings.
 ///
 /// With one objective over ranges it is [`TrustRegion::with_global_steps`], on the models of
-/// [`Setup::adaptive_surrogate`]. With several, or with a prior mean that has a shape, it is
-/// [`Standard`](super::Standard) on models that turn sparse as results grow many. On a pool it is
-/// [`Standard`](super::Standard) on the [`MainEffects`](crate::kernel::MainEffects) kernel.
+/// [`Setup::adaptive_surrogate`]. With several, under a context, or with a prior mean that has a
+/// shape, it is [`Standard`](super::Standard) on models that turn sparse as results grow many.
+/// On a pool it is [`Standard`](super::Standard) on the [`MainEffects`](crate::kernel::MainEffects) kernel.
 /// [`Optimizer::report`](crate::Optimizer::report) says which models it chose.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -55,20 +56,5 @@ impl Strategy for Auto {
 
     fn recommend(&self, round: &Round, memory: &mut Memory) -> Result<Vec<f64>> {
         Self::delegate(round.setup()).recommend(round, memory)
-    }
-}
-
-/// The standard loop, on models that turn sparse as results grow many. Warps would bend a front, and
-/// neighbourhoods would waste what a prior mean knows of the whole space.
-struct Global;
-
-impl Strategy for Global {
-    fn surrogate(&self, setup: &Setup) -> Arc<dyn Surrogate> {
-        setup.plain_surrogate()
-    }
-
-    fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
-        let beliefs = round.beliefs(&self.surrogate(round.setup()), memory)?;
-        batch.fill(&mut super::Outlook::new(beliefs, round.setup().acquisition()))
     }
 }

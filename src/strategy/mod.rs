@@ -4,6 +4,7 @@ mod auto;
 mod batch;
 mod diversity;
 mod explore;
+mod global;
 mod history;
 mod knowledge_gradient;
 mod local;

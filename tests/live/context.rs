@@ -4,8 +4,12 @@ use crate::{assert_refused, beam, cube};
 
 #[test]
 fn a_drifting_optimum_is_followed_in_small_steps() {
+    (0..12).for_each(follow_a_drift);
+}
+
+fn follow_a_drift(seed: u64) {
     let space = Space::builder().real("knob", 0.0..=1.0).real("hour", 0.0..=24.0).build().unwrap();
-    let mut optimizer = Optimizer::maximize(space).max_step(0.15).build().unwrap();
+    let mut optimizer = Optimizer::maximize(space).seed(seed).max_step(0.15).build().unwrap();
     let peak = |hour: f64| 0.15 + 0.03 * hour;
     for hour in (0..40).map(|step| 0.6 * f64::from(step)) {
         let trial = optimizer.ask_with(&Ask::count(1).context([("hour", hour)])).unwrap().remove(0);

@@ -3,7 +3,6 @@ use bayesopt::acquisition::{Acquisition, Beliefs, HypervolumeImprovement, Scalar
 use bayesopt::ndarray::{Array1, Array2, array};
 use bayesopt::rand::{RngExt, SeedableRng};
 use bayesopt::search::Region;
-use bayesopt::strategy::Standard;
 use bayesopt::surrogate::{Data, GaussianProcess, Surrogate};
 use bayesopt::{Constraint, Measurement, Objective, Optimizer, OptimizerBuilder, Random};
 use proptest::collection::vec;
@@ -114,8 +113,7 @@ fn any_number_of_objectives_gathers_on_the_front() {
             let miss = |index| x[0] - 0.2 - 0.6 * index as f64 / (objectives - 1) as f64;
             measured((0..objectives).map(|index| -miss(index).powi(2) - (x[1] - 0.3).powi(2)))
         };
-        let mut optimizer =
-            maximizing(objectives, 2).strategy(Standard::default()).build().unwrap();
+        let mut optimizer = maximizing(objectives, 2).build().unwrap();
         let late = drive(&mut optimizer, 12, 2, measure).split_off(12);
         let on_front: Vec<f64> =
             late.iter().filter(|x| (x[1] - 0.3).abs() < 0.05).map(|x| x[0]).collect();

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::walk::Walk;
 use super::{BREADTH, OVERVIEW, fill_globally, global_outlook, incumbent_id, outlook};
 use crate::Result;
+use crate::strategy::global::Global;
+use crate::strategy::recommend::best_mean_anywhere;
 use crate::strategy::{Batch, Memory, Outlook, Round, Setup, Start, Strategy};
 use crate::surrogate::Surrogate;
 
@@ -67,8 +69,10 @@ impl Strategy for TrustRegion {
     }
 
     fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
-        // Under a context, the best result may belong to conditions that no longer hold.
-        let Some(mut walk) = Walk::resume(round, memory).filter(|_| !round.has_context()) else {
+        if round.has_context() {
+            return Global.propose(round, memory, batch);
+        }
+        let Some(mut walk) = Walk::resume(round, memory) else {
             return fill_globally(round, memory, batch);
         };
         let (mut local, mut global) = (None, None);
@@ -105,5 +109,12 @@ impl Strategy for TrustRegion {
         }
         walk.save(memory);
         batch.spread_if_out_of_time()
+    }
+
+    fn recommend(&self, round: &Round, memory: &mut Memory) -> Result<Vec<f64>> {
+        if round.has_context() {
+            return Global.recommend(round, memory);
+        }
+        best_mean_anywhere(round, &round.beliefs(&self.surrogate(round.setup()), memory)?)
     }
 }

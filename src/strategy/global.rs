@@ -1,0 +1,23 @@
+use std::sync::Arc;
+
+use super::{Batch, Memory, Outlook, Round, Setup, Strategy};
+use crate::Result;
+use crate::surrogate::Surrogate;
+
+/// The standard loop on one unwarped model, which turns sparse as results grow many.
+///
+/// It serves where closing in on the best result would mislead. A warp bends a front, and under a
+/// context is anchored in conditions that no longer hold. A neighbourhood wastes what a prior mean
+/// knows of the whole space.
+pub(super) struct Global;
+
+impl Strategy for Global {
+    fn surrogate(&self, setup: &Setup) -> Arc<dyn Surrogate> {
+        setup.plain_surrogate()
+    }
+
+    fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
+        let beliefs = round.beliefs(&self.surrogate(round.setup()), memory)?;
+        batch.fill(&mut Outlook::new(beliefs, round.setup().acquisition()))
+    }
+}
