@@ -30,7 +30,7 @@ pub mod surrogate;
 pub mod table;
 pub mod testing;
 
-pub use {ndarray, rand};
+pub use {argmin, ndarray, rand};
 
 pub use error::{Error, Result};
 pub use numeric::{Deadline, Dual, Random};

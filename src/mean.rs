@@ -6,7 +6,6 @@ use ndarray::{Array2, ArrayView2};
 
 use crate::Space;
 use crate::error::type_label;
-use crate::kernel::centred;
 
 /// A known function plus a weighted sum of terms. The model finds the weights by least squares.
 pub trait Mean: Send + Sync {
@@ -131,7 +130,7 @@ impl Mean for Bowl {
     }
 
     fn gradient(&self, space: &Space, x: ArrayView2<f64>, weights: &[f64]) -> Option<Array2<f64>> {
-        Some(centred(space, x) * (2.0 * Self::steepness(space) * weights.get(1)?))
+        Some(space.centred(x) * (2.0 * Self::steepness(space) * weights.get(1)?))
     }
 }
 

@@ -68,10 +68,7 @@ impl Beliefs {
         if x.ncols() != dimension {
             return Err(Error::invalid("the model and the region belong to different spaces"));
         }
-        let moved = |row: usize| {
-            let held = |(&x, &(low, high)): (&f64, &(f64, f64))| if low == high { low } else { x };
-            x.row(row).iter().zip(region.bounds()).map(held).collect::<Vec<_>>()
-        };
+        let moved = |row: usize| region.held(x.row(row));
         let ranked = largest(&first.data().y().to_vec(), x.nrows()).into_iter().map(moved);
         let most = if objectives.len() == 1 { CONTENDERS } else { x.nrows() };
         let mut contenders: Vec<_> =

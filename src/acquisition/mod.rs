@@ -11,7 +11,7 @@ mod learning;
 mod lookahead;
 mod pointwise;
 mod products;
-mod scalarised;
+mod scalarized;
 mod thompson;
 mod weights;
 
@@ -27,7 +27,7 @@ pub use hypervolume::HypervolumeImprovement;
 pub use learning::{DensityWeighted, VarianceReduction};
 pub use lookahead::{KnowledgeGradient, NoisyExpectedImprovement};
 pub use pointwise::{Belief, Pointwise};
-pub use scalarised::Scalarised;
+pub use scalarized::Scalarized;
 pub use thompson::Thompson;
 pub use weights::Weighted;
 

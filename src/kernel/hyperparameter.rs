@@ -71,7 +71,7 @@ impl Hyperparameter {
     }
 
     pub(crate) fn family(&self) -> &str {
-        self.name.rsplit_once('.').map_or(&self.name, |(family, _)| family)
+        self.name.split_once('.').map_or(&self.name, |(family, _)| family)
     }
 
     pub(crate) fn is_fixed(&self) -> bool {

@@ -10,13 +10,6 @@ use crate::{Result, Space};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Linear;
 
-/// Offsets from the middle of the space, and 0 along categorical axes.
-pub(crate) fn centred(space: &Space, x: ArrayView2<f64>) -> Array2<f64> {
-    Array2::from_shape_fn(x.dim(), |(i, axis)| {
-        if space.axes()[axis].is_categorical() { 0.0 } else { x[[i, axis]] - 0.5 }
-    })
-}
-
 impl Kernel for Linear {
     fn name(&self) -> String {
         "linear".into()
@@ -27,7 +20,7 @@ impl Kernel for Linear {
     }
 
     fn covariance(&self, tuning: Tuning, a: ArrayView2<f64>, b: ArrayView2<f64>) -> Array2<f64> {
-        product(centred(tuning.space, a).view(), centred(tuning.space, b).t()) + tuning.values[0]
+        product(tuning.space.centred(a).view(), tuning.space.centred(b).t()) + tuning.values[0]
     }
 
     fn add_hyper_gradient(
@@ -48,6 +41,6 @@ impl Kernel for Linear {
         weights: ArrayView2<f64>,
         mut gradient: ArrayViewMut2<f64>,
     ) {
-        gradient += &product(weights, centred(tuning.space, b).view());
+        gradient += &product(weights, tuning.space.centred(b).view());
     }
 }

@@ -24,7 +24,6 @@ pub use compose::{KernelExt, Product, Restricted, Sum};
 pub use correlated::Correlated;
 pub use hyperparameter::Hyperparameter;
 pub use linear::Linear;
-pub(crate) use linear::centred;
 pub use main_effects::MainEffects;
 pub use metric::Metric;
 pub use pairwise::Pairwise;

@@ -151,7 +151,10 @@ impl Optimizer {
             if (axis.snap(coordinate) - coordinate).abs() > 1e-12 {
                 return Err(Error::parameter(
                     name,
-                    format!("the context's {value} is not one of its settings"),
+                    format!(
+                        "the context's {value} is not one of its settings; the nearest is {}",
+                        axis.decode(coordinate)
+                    ),
                 ));
             }
             Ok(region.holding(index, coordinate))

@@ -4,7 +4,6 @@ use rayon::prelude::*;
 
 use super::Optimizer;
 use crate::acquisition::Weighted;
-use crate::numeric::linalg::stack;
 use crate::search::score_all;
 use crate::strategy::{Batch, Outlook};
 use crate::surrogate::Validation;
@@ -16,9 +15,19 @@ impl Optimizer {
     /// The acquisition's score for the next pick at each point, where larger is better. Most scores
     /// are logarithms: see [`ScoreKind`](crate::acquisition::ScoreKind).
     pub fn scores(&self, points: impl IntoIterator<Item = impl Into<Point>>) -> Result<Vec<f64>> {
-        let x = points.into_iter().map(|point| self.space().encode(point));
-        let x = stack(x.collect::<Result<Vec<_>>>()?, self.space().dimension());
-        score_all(&self.next_score()?, x.view())
+        score_all(&self.next_score()?, self.space().encode_all(points)?.view())
+    }
+
+    /// The chance that a trial at each point neither fails nor gives a penalty, unless none ever has.
+    /// Near a cliff it matters, since [`predict`](Self::predict) knows only of the successes.
+    pub fn success_chances(
+        &self,
+        points: impl IntoIterator<Item = impl Into<Point>>,
+    ) -> Result<Option<Vec<f64>>> {
+        let x = self.space().encode_all(points)?;
+        let success = self.round(&Point::default())?.success(&mut self.memory.clone())?;
+        let chances = |limit| Ok(score_all(&limit, x.view())?.into_iter().map(f64::exp).collect());
+        success.map(chances).transpose()
     }
 
     /// The [`scores`](Self::scores) of every row of the pool, tried or not.

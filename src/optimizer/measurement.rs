@@ -61,7 +61,11 @@ impl Measurement {
         if let Some(missing) =
             outcomes.iter().find(|name| failure.is_none() && !values.contains_key(**name))
         {
-            return Err(Error::outcome(missing, "the result has no value for it"));
+            let remedy = "give NaN or `failed` if it could not be measured";
+            return Err(Error::outcome(
+                missing,
+                format!("the result has no value for it; {remedy}"),
+            ));
         }
         let reason = failure.map(|objective| format!("`{}` had no finite value", objective.name));
         values.retain(|_, value| value.is_finite());

@@ -8,6 +8,7 @@ mod measurement;
 mod position;
 mod read;
 mod rehearsal;
+mod rounding;
 mod rows;
 mod state;
 mod stop;

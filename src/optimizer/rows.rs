@@ -7,7 +7,8 @@ impl Optimizer {
     /// Records a result for a row of the pool that was never asked for, and returns its id.
     pub fn add_row(&mut self, row: usize, result: impl Into<Measurement>) -> Result<u64> {
         let id = self.add(self.space().row_point(row)?, result)?;
-        self.trials[id as usize].row = Some(row);
+        let added = Trial { row: Some(row), ..self.trials[id as usize].clone() };
+        self.trials[id as usize] = added.located_in(self.space());
         Ok(id)
     }
 

@@ -7,13 +7,21 @@ use crate::{Error, Point, Result, limits};
 impl Optimizer {
     /// Records the result of a trial. Results may come in any order, even after a cancellation.
     /// Telling the same result again succeeds and changes nothing.
+    ///
+    /// If mere rounding would put the settings outside the bounds, a linear constraint or the pool,
+    /// those that were suggested are kept.
     pub fn tell(&mut self, id: u64, result: impl Into<Measurement>) -> Result<()> {
         let trial = self.trial(id)?;
         let closed = result.into().close(trial, &self.setup)?;
-        let is_retry = Trial { reason: trial.reason.clone(), ..closed.clone() } == *trial;
+        let is_same_setting = closed.is_rounding_of(trial);
+        let (point, x) = (trial.point.clone(), trial.x.clone());
+        let unrounded = Trial { point, x, row: trial.row, ..closed.clone() };
+        let is_retry = is_same_setting
+            && Trial { reason: trial.reason.clone(), ..unrounded.clone() } == *trial;
         match trial.status {
             Status::Pending | Status::Cancelled => {
-                self.store(closed);
+                let is_spoilt = is_same_setting && closed.has_strayed_from(trial, self.space());
+                self.store(if is_spoilt { unrounded } else { closed });
                 self.note_told(id);
             }
             _ if is_retry => {}
@@ -26,7 +34,7 @@ impl Optimizer {
             _ => {
                 return Err(Error::trial(
                     id,
-                    "it already has a different result; amend it to change that",
+                    "it already has a different result or other settings; amend it to change that",
                 ));
             }
         }

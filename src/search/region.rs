@@ -187,6 +187,12 @@ impl Region {
         self.snap(&x)
     }
 
+    /// `x`, but at the held value along each axis that is held.
+    pub(crate) fn held(&self, x: ndarray::ArrayView1<f64>) -> Vec<f64> {
+        let held = |(&x, &(low, high)): (&f64, &(f64, f64))| if low == high { low } else { x };
+        x.iter().zip(&self.bounds).map(held).collect()
+    }
+
     /// The indices of the first and last levels along an axis that is not continuous.
     pub(super) fn levels(&self, axis: usize) -> (u64, u64) {
         let (along, (low, high)) = (&self.space.axes()[axis], self.bounds[axis]);

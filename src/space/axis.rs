@@ -137,7 +137,7 @@ impl Axis {
     }
 
     /// The valid setting nearest to `coordinate`.
-    pub(super) fn decode(&self, coordinate: f64) -> Value {
+    pub(crate) fn decode(&self, coordinate: f64) -> Value {
         if self.is_continuous() {
             return Value::Real(match coordinate {
                 ..=0.0 => self.low,

@@ -16,7 +16,7 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use ndarray::ArrayView1;
+use ndarray::{Array2, ArrayView1, ArrayView2};
 
 pub use axis::Axis;
 pub use builder::SpaceBuilder;
@@ -33,6 +33,7 @@ pub(crate) use pool::Fingerprint;
 pub(crate) use pool::Levels;
 pub(crate) use rows::Rows;
 
+use crate::numeric::linalg::stack;
 use crate::{Error, Result, limits};
 
 /// Coordinates this close are the same setting.
@@ -112,6 +113,15 @@ impl Space {
         Ok(self.resolve(&point.into())?.1)
     }
 
+    /// The coordinates of each point, in rows.
+    pub(crate) fn encode_all(
+        &self,
+        points: impl IntoIterator<Item = impl Into<Point>>,
+    ) -> Result<Array2<f64>> {
+        let rows = points.into_iter().map(|point| self.encode(point));
+        Ok(stack(rows.collect::<Result<Vec<_>>>()?, self.dimension()))
+    }
+
     /// The valid point nearest to `coordinates`.
     pub fn decode(&self, coordinates: &[f64]) -> Point {
         let values = self.axes.iter().zip(coordinates).map(|(axis, &x)| axis.decode(x)).collect();
@@ -166,6 +176,13 @@ impl Space {
     /// The axes along which a function has a slope: all but the categorical ones.
     pub(crate) fn ordered_axes(&self) -> impl Iterator<Item = usize> {
         (0..self.dimension()).filter(|&axis| !self.axes[axis].is_categorical())
+    }
+
+    /// Offsets from the middle of the space, and 0 along categorical axes.
+    pub(crate) fn centred(&self, x: ArrayView2<f64>) -> Array2<f64> {
+        Array2::from_shape_fn(x.dim(), |(i, axis)| {
+            if self.axes[axis].is_categorical() { 0.0 } else { x[[i, axis]] - 0.5 }
+        })
     }
 
     /// The space of the axes at `indices` alone.

@@ -29,6 +29,7 @@ impl Point {
     /// This point with one more value, or with one replaced.
     #[must_use]
     pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.names = self.name_for_each();
         if let Some(index) = self.names.iter().position(|known| known == name) {
             self.values[index] = value.into();
         } else {
@@ -36,6 +37,15 @@ impl Point {
             self.values.push(value.into());
         }
         self
+    }
+
+    /// One name for each value. Plain numbers are named as by `Space::from_bounds`.
+    fn name_for_each(&self) -> Arc<[String]> {
+        if self.names.len() == self.values.len() {
+            return self.names.clone();
+        }
+        let name = |index| self.names.get(index).cloned().unwrap_or_else(|| format!("x{index}"));
+        (0..self.values.len()).map(name).collect()
     }
 
     /// This point with every named value of `other`.
@@ -147,7 +157,7 @@ impl fmt::Display for Point {
 
 impl Serialize for Point {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.iter())
+        serializer.collect_map(self.name_for_each().iter().zip(&self.values))
     }
 }
 

@@ -3,7 +3,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::models::INDUCING_POINTS;
-use super::{Batch, Memory, Outlook, Round, Setup, Strategy};
+use super::standard::textbook_step;
+use super::{Batch, Memory, Round, Setup, Strategy};
 use crate::acquisition::{Acquisition, DensityWeighted, LargestVariance, VarianceReduction};
 use crate::kernel::{Kernel, MainEffects, Stationary};
 use crate::surrogate::{BestOf, Committee, GaussianProcess, Sparse, Surrogate};
@@ -106,7 +107,6 @@ impl Strategy for Explore {
     }
 
     fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
-        let beliefs = round.beliefs(&self.surrogate(round.setup()), memory)?;
-        batch.fill(&mut Outlook::new(beliefs, self.acquisition(round.setup())))
+        textbook_step(self, round, memory, batch)
     }
 }

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
-use super::{Batch, Memory, Outlook, Round, Setup, Strategy};
+use super::standard::textbook_step;
+use super::{Batch, Memory, Round, Setup, Strategy};
 use crate::Result;
 use crate::surrogate::Surrogate;
 
@@ -17,7 +18,6 @@ impl Strategy for Global {
     }
 
     fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
-        let beliefs = round.beliefs(&self.surrogate(round.setup()), memory)?;
-        batch.fill(&mut Outlook::new(beliefs, round.setup().acquisition()))
+        textbook_step(self, round, memory, batch)
     }
 }

@@ -76,7 +76,7 @@ fn models_for_noise(dimension: usize) -> BestOf {
         choice = choice.or(warped(smooth().metric(Metric::Full)));
     }
     // A few results cannot show that there is noise, so one candidate takes it for granted.
-    let noisy = GaussianProcess::new(matern().metric(Metric::Shared)).fix("noise", 0.2);
+    let noisy = GaussianProcess::new(matern().metric(Metric::Shared)).fix("noise_share", 0.2);
     choice.or(warped(matern().metric(Metric::Shared))).or(noisy)
 }
 

@@ -19,6 +19,7 @@ pub struct Memory(BTreeMap<String, serde_json::Value>);
 /// A fit, with the number of results at which it was last adjusted and last made thoroughly.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Remembered {
+    pub surrogate: String,
     pub fit: Fit,
     pub adjusted_at: usize,
     pub restarted_at: usize,

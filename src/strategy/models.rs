@@ -12,6 +12,7 @@ pub(super) const INDUCING_POINTS: usize = 400;
 /// With more parameters than this there are never enough results to learn a full metric, and an
 /// additive kernel costs too much.
 const RICH_KERNEL_AXES: usize = 16;
+/// The last levels the bad tail. That suits a search, but leaves nothing to predict the tail from.
 const WARPS: [Warp; 7] = [
     Warp::BadTail(1.0),
     Warp::None,
@@ -26,14 +27,23 @@ impl Setup {
     /// The user's surrogate, or else whichever kernel and warp the evidence favours, made sparse when
     /// there are many results. The user's kernel and mean are kept.
     pub fn adaptive_surrogate(&self) -> Arc<dyn Surrogate> {
-        self.surrogate
-            .clone()
-            .unwrap_or_else(|| Arc::new(Sparse::new(self.choice_by_evidence(), INDUCING_POINTS)))
+        self.surrogate_under(&WARPS[..WARPS.len() - 1])
+    }
+
+    /// The same for choosing points, where only the good results need to be told apart.
+    pub(super) fn searching_surrogate(&self) -> Arc<dyn Surrogate> {
+        self.surrogate_under(&WARPS)
+    }
+
+    fn surrogate_under(&self, warps: &[Warp]) -> Arc<dyn Surrogate> {
+        self.surrogate.clone().unwrap_or_else(|| {
+            Arc::new(Sparse::new(self.choice_by_evidence(warps), INDUCING_POINTS))
+        })
     }
 
     /// The same with a single kernel, for strategies whose rounds must be cheap.
     pub(super) fn light_surrogate(&self) -> Arc<dyn Surrogate> {
-        self.surrogate.clone().unwrap_or_else(|| Arc::new(self.warped(self.first_kernel())))
+        self.surrogate.clone().unwrap_or_else(|| Arc::new(self.warped(self.first_kernel(), &WARPS)))
     }
 
     /// Whether the user gave a mean that says where the function is high and low.
@@ -48,13 +58,13 @@ impl Setup {
             .unwrap_or_else(|| Arc::new(Sparse::new(self.surrogate(), INDUCING_POINTS)))
     }
 
-    fn first_kernel(&self) -> Arc<dyn Kernel> {
+    pub(super) fn first_kernel(&self) -> Arc<dyn Kernel> {
         self.kernel.clone().unwrap_or_else(|| Arc::new(Stationary::matern52()))
     }
 
-    fn warped(&self, kernel: impl Kernel + 'static) -> Warped {
+    fn warped(&self, kernel: impl Kernel + 'static, warps: &[Warp]) -> Warped {
         // A mean with a shape describes the results as they are, not once they are bent.
-        let warps = if self.has_shaped_mean() { &[Warp::None][..] } else { &WARPS };
+        let warps = if self.has_shaped_mean() { &[Warp::None] } else { warps };
         Warped::new(self.process(kernel), warps.iter().copied())
     }
 
@@ -62,8 +72,8 @@ impl Setup {
         self.with_mean(GaussianProcess::new(kernel).mean(Bowl))
     }
 
-    fn choice_by_evidence(&self) -> BestOf {
-        let mut choice = BestOf::new(self.warped(self.first_kernel()));
+    fn choice_by_evidence(&self, warps: &[Warp]) -> BestOf {
+        let mut choice = BestOf::new(self.warped(self.first_kernel(), warps));
         if self.kernel.is_some() {
             return choice;
         }
@@ -71,15 +81,15 @@ impl Setup {
         let rough = || matern().metric(Metric::Shared);
         // Polynomials want no warp and very long length scales, which a fit that starts warped never
         // reaches, so the smooth kernels also stand unwarped.
-        choice = choice.or(self.warped(smooth())).or(self.process(smooth()));
+        choice = choice.or(self.warped(smooth(), warps)).or(self.process(smooth()));
         if (2..=RICH_KERNEL_AXES).contains(&self.space.dimension()) {
             choice = choice
-                .or(self.warped(matern().metric(Metric::Full)))
-                .or(self.warped(smooth().metric(Metric::Full)))
-                .or(self.warped(Additive.plus(rough())))
+                .or(self.warped(matern().metric(Metric::Full), warps))
+                .or(self.warped(smooth().metric(Metric::Full), warps))
+                .or(self.warped(Additive.plus(rough()), warps))
                 .or(self.process(smooth().metric(Metric::Full)))
-                .or(self.warped(rough().plus(smooth())))
-                .or(self.warped(rough().plus(smooth().metric(Metric::Full))));
+                .or(self.warped(rough().plus(smooth()), warps))
+                .or(self.warped(rough().plus(smooth().metric(Metric::Full)), warps));
         }
         choice
     }

@@ -4,13 +4,16 @@ use ndarray::{Array1, ArrayView2, ArrayViewMut2};
 
 use super::Round;
 use crate::acquisition::{Acquisition, Beliefs, PosteriorMean};
+use crate::numeric::linalg::{block, stack};
+use crate::numeric::vector::largest;
 use crate::search::{Score, Search};
 use crate::{Error, Result};
 
 /// An untried point is recommended only if it is at least this likely to meet every limit.
 const CONFIDENCE: f64 = 0.975;
 
-/// The feasible result with the best posterior mean.
+/// The feasible result with the best posterior mean. One from another context is read in this one, and
+/// counts only if it is probably feasible there too.
 pub(crate) fn best_result(round: &Round, beliefs: &Beliefs) -> Result<Vec<f64>> {
     let (history, region) = (&round.history, &round.region);
     let is_eligible = |&row: &usize| {
@@ -18,11 +21,18 @@ pub(crate) fn best_result(round: &Round, beliefs: &Beliefs) -> Result<Vec<f64>> 
             && region.space().contains(&history.x.row(row).to_vec())
     };
     let rows: Vec<usize> = (0..history.ids.len()).filter(is_eligible).collect();
-    let x = history.x.select(ndarray::Axis(0), &rows);
+    let x = stack(rows.iter().map(|&row| region.held(history.x.row(row))), history.x.ncols());
     let means = beliefs.objective().mean(x.view())?.to_vec();
-    let best = crate::numeric::vector::largest(&means, 1).pop();
-    best.map(|row| x.row(row).to_vec())
-        .ok_or_else(|| Error::invalid("no result is feasible and within the bounds yet"))
+    for index in largest(&means, means.len()) {
+        let point = x.row(index).to_vec();
+        let was_tried = x.row(index) == history.x.row(rows[index]);
+        if region.space().contains(&point)
+            && (was_tried || beliefs.ln_feasibility(block(&point))?[0] >= 0.5_f64.ln())
+        {
+            return Ok(point);
+        }
+    }
+    Err(Error::invalid("no result is feasible and within the bounds yet"))
 }
 
 /// The optimum of the posterior mean among the points that are very probably feasible, or else the
@@ -37,12 +47,10 @@ pub(crate) fn best_mean_anywhere(round: &Round, beliefs: &Beliefs) -> Result<Vec
     let is_open = |x: &[f64]| !round.history.has_tried(x, true);
     let search = Search { anchors: &anchors, is_open: &is_open, ..Search::new(&round.region) };
     let found = search.maximize(&score, &mut random)?.map(|found| found.x);
-    let block = crate::numeric::linalg::block;
     let found = found.filter(|x| {
         beliefs.ln_feasibility(block(x)).is_ok_and(|ln| ln[0] >= 2.0 * CONFIDENCE.ln())
     });
-    let mean =
-        |x: &[f64]| beliefs.objective().mean(crate::numeric::linalg::block(x)).map(|mean| mean[0]);
+    let mean = |x: &[f64]| beliefs.objective().mean(block(x)).map(|mean| mean[0]);
     match (found, best_result(round, beliefs)) {
         (Some(found), Ok(tried))
             if round.region.contains(&tried) && mean(&tried)? >= mean(&found)? =>

@@ -94,7 +94,9 @@ impl Round<'_> {
         data: &Data,
         memory: &mut Memory,
     ) -> Result<Model> {
-        let (now, last) = (self.history.ids.len(), memory.recall(name));
+        let (now, kind) = (self.history.ids.len(), surrogate.name());
+        // Another surrogate's hyperparameters may share their names, but not their meaning.
+        let last = memory.recall(name).filter(|last| last.surrogate == kind);
         let is_due =
             |since: usize, share: f64| now.abs_diff(since) as f64 > share * data.len() as f64;
         let (effort, adjusted_at, restarted_at) = match &last {
@@ -116,7 +118,8 @@ impl Round<'_> {
         if let Some(fallback) = &model.fit().fallback {
             memory.note(format!("the model of `{name}` fell back: {fallback}"));
         }
-        memory.remember(name, &Remembered { fit: model.fit().clone(), adjusted_at, restarted_at });
+        let fit = model.fit().clone();
+        memory.remember(name, &Remembered { surrogate: kind, fit, adjusted_at, restarted_at });
         Ok(model)
     }
 
@@ -218,15 +221,17 @@ impl Round<'_> {
             };
             limits.push(Limit { model, min: constraint.min, max: constraint.max });
         }
-        if self.history.failed.contains(&true) {
-            limits.push(Limit { model: self.success_model(memory)?, min: Some(0.0), max: None });
-        }
+        limits.extend(self.success(memory)?);
         Ok(limits)
     }
 
-    /// A regression on +1 for success and −1 for failure. Failures that strike at random become noise.
-    fn success_model(&self, memory: &mut Memory) -> Result<Model> {
+    /// Once a trial has failed, the need to succeed: a regression on +1 for success and −1 for failure.
+    /// Failures that strike at random become noise.
+    pub(crate) fn success(&self, memory: &mut Memory) -> Result<Option<Limit>> {
         const RECENT: usize = 400;
+        if !self.history.failed.contains(&true) {
+            return Ok(None);
+        }
         let first = self.history.ids.len().saturating_sub(RECENT);
         let labels: Array1<f64> = self.history.failed[first..]
             .iter()
@@ -237,6 +242,8 @@ impl Round<'_> {
             self.history.x.slice(ndarray::s![first.., ..]).to_owned(),
             labels,
         )?;
-        self.fit(SUCCESS, &GaussianProcess::new(Stationary::matern32()), &data, memory)
+        let model =
+            self.fit(SUCCESS, &GaussianProcess::new(Stationary::matern32()), &data, memory)?;
+        Ok(Some(Limit { model, min: Some(0.0), max: None }))
     }
 }

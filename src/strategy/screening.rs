@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
 use super::models::INDUCING_POINTS;
-use super::{Batch, Memory, Outlook, Round, Setup, Strategy};
+use super::standard::textbook_step;
+use super::{Batch, Memory, Round, Setup, Strategy};
 use crate::Result;
 use crate::kernel::MainEffects;
 use crate::surrogate::{GaussianProcess, Sparse, Surrogate, Warp, Warped};
@@ -21,15 +22,13 @@ impl Strategy for Screening {
             let kernel = setup.kernel.clone().unwrap_or_else(|| Arc::new(MainEffects::default()));
             let process = setup.with_mean(GaussianProcess::new(kernel));
             // A prior mean describes the results as they are, and a front needs their whole range.
-            let is_plain = setup.objectives.len() > 1
-                || setup.mean.as_ref().is_some_and(|mean| !mean.is_flat());
+            let is_plain = setup.objectives.len() > 1 || setup.has_shaped_mean();
             let warp = if is_plain { Warp::None } else { FOCUS };
             Arc::new(Sparse::new(Warped::new(process, [warp]), INDUCING_POINTS))
         })
     }
 
     fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
-        let beliefs = round.beliefs(&self.surrogate(round.setup()), memory)?;
-        batch.fill(&mut Outlook::new(beliefs, round.setup().acquisition()))
+        textbook_step(self, round, memory, batch)
     }
 }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::models::INDUCING_POINTS;
 use super::{Constraint, Diversity, Objective, Reach};
-use crate::acquisition::{Acquisition, ExpectedImprovement, HypervolumeImprovement, Scalarised};
+use crate::acquisition::{Acquisition, ExpectedImprovement, HypervolumeImprovement, Scalarized};
 use crate::kernel::Kernel;
 use crate::mean::Mean;
 use crate::surrogate::{GaussianProcess, Sparse, Surrogate};
@@ -99,7 +99,7 @@ impl Setup {
         match self.objectives.len() {
             ..=1 => self.acquisition_or(ExpectedImprovement::default()),
             2..=4 => self.acquisition_or(HypervolumeImprovement),
-            _ => self.acquisition_or(Scalarised),
+            _ => self.acquisition_or(Scalarized),
         }
     }
 

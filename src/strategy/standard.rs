@@ -12,7 +12,17 @@ pub struct Standard {}
 
 impl Strategy for Standard {
     fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
-        let beliefs = round.beliefs(&self.surrogate(round.setup()), memory)?;
-        batch.fill(&mut Outlook::new(beliefs, round.setup().acquisition()))
+        textbook_step(self, round, memory, batch)
     }
+}
+
+/// Fills the batch from one model of all the results, by the strategy's own surrogate and acquisition.
+pub(super) fn textbook_step(
+    strategy: &dyn Strategy,
+    round: &Round,
+    memory: &mut Memory,
+    batch: &mut Batch,
+) -> Result<()> {
+    let beliefs = round.beliefs(&strategy.surrogate(round.setup()), memory)?;
+    batch.fill(&mut Outlook::new(beliefs, strategy.acquisition(round.setup())))
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::acquisition::{
     Acquisition, ExpectedImprovement, HypervolumeImprovement, KnowledgeGradient, LargestVariance,
     MaxValueEntropy, NoisyExpectedImprovement, PredictiveEntropy, ProbabilityOfImprovement,
-    Scalarised, Thompson, UpperConfidenceBound,
+    Scalarized, Thompson, UpperConfidenceBound,
 };
 
 /// A built-in acquisition.
@@ -41,9 +41,10 @@ pub enum AcquisitionChoice {
     /// [`HypervolumeImprovement`].
     #[serde(alias = "hypervolume_improvement")]
     Ehvi {},
-    /// [`Scalarised`].
+    /// [`Scalarized`].
     #[serde(alias = "scalarized")]
-    Scalarised {},
+    #[serde(alias = "scalarised")]
+    Scalarized {},
 }
 
 impl AcquisitionChoice {
@@ -59,7 +60,7 @@ impl AcquisitionChoice {
             Self::Thompson {} => Arc::new(Thompson),
             Self::Variance {} => Arc::new(LargestVariance),
             Self::Ehvi {} => Arc::new(HypervolumeImprovement),
-            Self::Scalarised {} => Arc::new(Scalarised),
+            Self::Scalarized {} => Arc::new(Scalarized),
         }
     }
 }

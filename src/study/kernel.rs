@@ -3,7 +3,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{CorrelatedSettings, choice};
-use crate::kernel::{Kernel, KernelExt, Linear, MainEffects, Metric, Pairwise, Stationary};
+use crate::kernel::{
+    Additive, Kernel, KernelExt, Linear, MainEffects, Metric, Pairwise, Stationary,
+};
 use crate::{Error, Result};
 
 const MOST_TERMS: usize = 64;
@@ -26,6 +28,12 @@ pub enum KernelChoice {
     RationalQuadratic(KernelSettings),
     /// [`Stationary::categorical`].
     Categorical {
+        /// The parameters that it sees, if not all.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        on: Option<Vec<String>>,
+    },
+    /// [`Additive`].
+    Additive {
         /// The parameters that it sees, if not all.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         on: Option<Vec<String>>,
@@ -90,6 +98,7 @@ impl KernelChoice {
                 stationary(Stationary::rational_quadratic(), settings)
             }
             Self::Categorical { on } => restricted(Stationary::categorical(), on),
+            Self::Additive { on } => restricted(Additive, on),
             Self::MainEffects {} => Arc::new(MainEffects::default()),
             Self::Periodic { period, on } => restricted(Pairwise::periodic(*period), on),
             Self::Linear { on } => restricted(Linear, on),

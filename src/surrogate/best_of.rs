@@ -12,7 +12,8 @@ const OPTIMISM: f64 = 3.0;
 /// Whichever of several surrogates has the most evidence. [`Fit::rivals`] reports the rest.
 ///
 /// A first fit tries them all. After that the holder is refitted and the rivals take turns to
-/// challenge it, so that a fit costs about as much as two.
+/// challenge it, so that a fit costs about as much as two. Each must give its evidence for the same
+/// results, so put a [`Sparse`](super::Sparse) around the choice, not within it.
 ///
 /// The winner of a contest fits better than it predicts, so the deviations in its
 /// [`Estimate`](super::Estimate)s are widened by 1 + 3p/n, for p hyperparameters and n results.
@@ -106,17 +107,22 @@ impl Surrogate for BestOf {
         let others = fitted(queue[tried..turns].par_iter().map(challenge).collect())?;
         let fits: Vec<Fit> =
             once(&holder).chain(&others).map(|model| model.fit().clone()).collect();
-        let best = most_evident(holder, others);
+        let best = most_evident(holder, others)?;
         let waiting = queue[turns..].iter().filter_map(|(_, fit)| fit.cloned());
-        let rivals = waiting.chain(fits).filter(|fit| fit.model != best.fit().model).collect();
+        // One that could not be fitted goes to the back too, to start afresh.
+        let served = queue[..turns].iter().map(|&(index, _)| {
+            let fit = fits.iter().find(|fit| fit.model == labels[index]).cloned();
+            fit.unwrap_or_else(|| Fit { model: labels[index].clone(), ..Fit::default() })
+        });
+        let rivals = waiting.chain(served).filter(|fit| fit.model != best.fit().model).collect();
         let fit = Fit { rivals, ..best.fit().clone() };
         let caution = 1.0 + OPTIMISM * fit.hyperparameters.len() as f64 / data.len() as f64;
         Ok(best.with_fit(fit).with_caution(caution))
     }
 }
 
-/// Each candidate's index and last fit: the holder, the rivals in the order of their turns, then any
-/// that were never fitted.
+/// Each candidate's index and last fit: the holder, any that were never fitted, then the rivals in
+/// the order of their turns.
 fn queue<'a>(labels: &[String], previous: Option<&'a Fit>) -> Vec<(usize, Option<&'a Fit>)> {
     let known = previous.into_iter().flat_map(|fit| once(fit).chain(&fit.rivals));
     let remembered = known
@@ -127,6 +133,7 @@ fn queue<'a>(labels: &[String], previous: Option<&'a Fit>) -> Vec<(usize, Option
             queue.push((index, fit));
         }
     }
+    queue[1..].sort_by_key(|(_, fit)| fit.is_some());
     queue
 }
 
@@ -136,8 +143,16 @@ pub(super) fn fitted(attempts: Vec<Result<Model>>) -> Result<Vec<Model>> {
 }
 
 /// The model with the most evidence; the earlier, where they differ only by rounding.
-pub(super) fn most_evident(first: Model, others: Vec<Model>) -> Model {
-    others.into_iter().fold(first, |best, next| {
-        if next.fit().evidence > best.fit().evidence + 1e-6 { next } else { best }
+pub(super) fn most_evident(first: Model, others: Vec<Model>) -> Result<Model> {
+    others.into_iter().try_fold(first, |best, next| {
+        let (held, rival) = (best.fit(), next.fit());
+        if held.results != rival.results || held.results == 0 {
+            let reason = format!(
+                "cannot be compared with `{}`: their evidence is of {} and {} results",
+                held.model, rival.results, held.results
+            );
+            return Err(Error::component(&rival.model, reason));
+        }
+        Ok(if rival.evidence > held.evidence + 1e-6 { next } else { best })
     })
 }

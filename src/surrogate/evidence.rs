@@ -26,7 +26,7 @@ const AMPLITUDE_SCALE: f64 = 0.05;
 /// A climb gives up on a rival that is further ahead than this many times its last two gains.
 const HOPE: f64 = 5.0;
 
-/// The evidence as a function of the hyperparameters: the kernel's, then `noise`, then `amplitude`.
+/// The evidence as a function of the hyperparameters: the kernel's, then the noise, then the amplitude.
 pub(super) struct Evidence<'a> {
     data: &'a Data,
     kernel: &'a dyn Kernel,

@@ -35,7 +35,7 @@ proptest! {
         let kernel = Stationary::rational_quadratic().metric(metric);
         let amplitude = Hyperparameter::positive("amplitude", 2.0).prior(1.0, f64::INFINITY);
         let mut all = kernel.hyperparameters(&space)?;
-        all.push(Hyperparameter::positive("noise", 0.01));
+        all.push(Hyperparameter::positive("noise_share", 0.01));
         all.push(if amplitude_is_fixed { amplitude.bounds(2.0, 2.0) } else { amplitude });
         let evidence = Evidence::new(&data, &kernel, &mean::Linear, &all)?;
         let evaluate = |moved: usize, step: f64| {

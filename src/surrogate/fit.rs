@@ -20,6 +20,8 @@ pub struct Fit {
     pub log_likelihood: f64,
     /// The likelihood less a charge for improbable hyperparameters. Models are compared by it.
     pub evidence: f64,
+    /// How many results the evidence is of, or 0 if the surrogate gives none.
+    pub results: usize,
     /// What was done instead, if the fit did not go as planned.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fallback: Option<String>,
@@ -29,7 +31,8 @@ pub struct Fit {
 }
 
 /// How much work a fit deserves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Effort {
     /// Keep the previous hyperparameters.
     Keep,
@@ -42,6 +45,7 @@ pub enum Effort {
 
 /// The circumstances of a fit.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Fitting<'a> {
     /// The last fit to much the same results.
     pub previous: Option<&'a Fit>,

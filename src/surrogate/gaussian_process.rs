@@ -20,7 +20,7 @@ const FITTED_RESULTS: usize = 600;
 
 /// An exact Gaussian process: y = m(x) + f(x) + ε, with f ~ GP(0, s² k).
 ///
-/// Beside the kernel's hyperparameters it fits the `amplitude` s², and the `noise`, which is the
+/// Beside the kernel's hyperparameters it fits the `amplitude` s², and the `noise_share`: the
 /// variance of ε as a share of s² for results that come with no noise of their own. All are fitted
 /// by maximising the marginal likelihood times their priors.
 ///
@@ -72,7 +72,9 @@ impl GaussianProcess {
             length.bounds.0 *= extent;
         }
         all.push(
-            Hyperparameter::positive("noise", 1e-3).prior(1e-5, 6.0).bounds(NUGGET_FLOOR, 100.0),
+            Hyperparameter::positive("noise_share", 1e-3)
+                .prior(1e-5, 6.0)
+                .bounds(NUGGET_FLOOR, 100.0),
         );
         all.push(
             Hyperparameter::positive("amplitude", 1.0)
@@ -176,9 +178,12 @@ impl GaussianProcess {
 
     /// The process with its hyperparameters fitted to `data`, and the report of that fit.
     fn fitted(&self, data: &Data, fitting: Fitting) -> Result<(Prior, Evaluation, Fit)> {
+        if data.len() == 0 {
+            return Err(Error::NoResults);
+        }
         if data.len() > limits::EXACT_RESULTS {
             let reason = format!(
-                "takes at most {} results as an exact Gaussian process, not {}",
+                "takes at most {} results as an exact Gaussian process, not {}; use the `auto` strategy or a sparse surrogate",
                 limits::EXACT_RESULTS,
                 data.len()
             );
@@ -199,6 +204,7 @@ impl GaussianProcess {
                 .collect(),
             log_likelihood: evaluation.log_likelihood + jacobian,
             evidence: evaluation.evidence + offset,
+            results: data.len(),
             fallback,
             rivals: Vec::new(),
         };

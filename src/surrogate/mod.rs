@@ -19,6 +19,7 @@ mod archive;
 mod best_of;
 mod committee;
 mod data;
+mod dented;
 mod evidence;
 #[cfg(test)]
 mod evidence_tests;
@@ -32,6 +33,7 @@ mod prior;
 mod sampling;
 mod scale;
 mod sparse;
+mod subset;
 mod validation;
 mod warped;
 

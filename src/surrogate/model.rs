@@ -1,18 +1,19 @@
 use std::sync::Arc;
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip};
-use rand::RngExt;
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 
+use super::dented::Dented;
 use super::prior::Prior;
 use super::{Data, Fit, Gradients, Posterior, Prediction, Scale, sampling};
 use crate::error::require_finite;
-use crate::numeric::linalg::{block, stack};
-use crate::numeric::{differences, vector};
-use crate::{Error, Point, Random, Result, Space};
+use crate::numeric::differences;
+use crate::numeric::linalg::block;
+use crate::{Error, Point, Random, Result};
 
 /// Predictions in the user's units, without observation noise.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Estimate {
     /// The expected value at each point.
     pub mean: Vec<f64>,
@@ -90,10 +91,7 @@ impl Model {
 
     /// The mean and deviation at each point, all in the user's units.
     pub fn estimate(&self, points: impl IntoIterator<Item = impl Into<Point>>) -> Result<Estimate> {
-        let space = self.data.space();
-        let coordinates =
-            points.into_iter().map(|point| space.encode(point)).collect::<Result<Vec<_>>>()?;
-        self.estimate_at(stack(coordinates, space.dimension()).view())
+        self.estimate_at(self.data.space().encode_all(points)?.view())
     }
 
     /// The mean and deviation in the user's units at each row of coordinates, however many.
@@ -193,7 +191,7 @@ impl Model {
     pub fn sample_path(&self, random: &mut Random) -> Result<Self> {
         let path = match self.posterior.sample_path(random) {
             Err(Error::Unsupported(_)) => {
-                let support = self.support(random);
+                let support = sampling::support(&self.data, random);
                 self.posterior.condition(
                     support.view(),
                     self.sample(support.view(), 1, random)?.row(0),
@@ -203,29 +201,6 @@ impl Model {
             path => path,
         };
         Ok(self.with_posterior(path?))
-    }
-
-    /// Points all over the space, and as many again between those and the best results.
-    fn support(&self, random: &mut Random) -> Array2<f64> {
-        const POINTS: usize = 256;
-        let (space, best) = (self.data.space(), vector::largest(&self.data.y().to_vec(), 4));
-        let point = |index: usize| {
-            let (anchor, reach) = (
-                self.data.x().row(best[index / 2 % best.len()]).to_vec(),
-                random.random::<f64>().powi(2),
-            );
-            let reach = if index.is_multiple_of(2) { 1.0 } else { reach };
-            let coordinate = |(axis, near): (&Arc<crate::Axis>, f64)| {
-                let far = if axis.is_categorical() {
-                    (axis.bounds().1 + 1.0) * random.random::<f64>() - 0.5
-                } else {
-                    random.random()
-                };
-                axis.snap(near + reach * (far - near))
-            };
-            space.axes().iter().zip(anchor).map(coordinate).collect::<Vec<_>>()
-        };
-        stack((0..POINTS).map(point), space.dimension())
     }
 
     /// The model as if `y` had been seen at `x` with no noise. A posterior that cannot be conditioned
@@ -238,25 +213,5 @@ impl Model {
             conditioned => conditioned?,
         };
         Ok(self.with_posterior(posterior))
-    }
-}
-
-/// A posterior whose variance falls to 0 at some points.
-struct Dented {
-    inner: Model,
-    at: Array2<f64>,
-}
-
-impl Posterior for Dented {
-    fn predict(&self, x: ArrayView2<f64>) -> Result<Prediction> {
-        let space: &Space = self.inner.data.space();
-        let squared_width = 0.01 * space.dimension() as f64;
-        let mut prediction = self.inner.predict(x)?;
-        Zip::from(&mut prediction.variance).and(x.rows()).for_each(|variance, point| {
-            for dent in self.at.rows() {
-                *variance *= -(-space.squared_distance(point, dent) / squared_width).exp_m1();
-            }
-        });
-        Ok(prediction)
     }
 }

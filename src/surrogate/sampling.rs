@@ -8,9 +8,10 @@ use rand::RngExt;
 
 use super::exact::Exact;
 use super::prior::Prior;
-use super::{Gradients, Posterior, Prediction};
-use crate::numeric::linalg::{Cholesky, product};
+use super::{Data, Gradients, Posterior, Prediction};
+use crate::numeric::linalg::{Cholesky, product, stack};
 use crate::numeric::random::gaussian;
+use crate::numeric::vector::largest;
 use crate::{Error, Random, Result};
 
 const FEATURES: usize = 512;
@@ -97,4 +98,25 @@ impl Posterior for Path {
             + self.waves.gradient(x);
         Ok((prediction, Gradients { mean, variance: Array2::zeros(x.dim()) }))
     }
+}
+
+/// Points all over the space, and as many again between those and the best results.
+pub(super) fn support(data: &Data, random: &mut Random) -> Array2<f64> {
+    const POINTS: usize = 256;
+    let (space, best) = (data.space(), largest(&data.y().to_vec(), 4));
+    let point = |index: usize| {
+        let (anchor, reach) =
+            (data.x().row(best[index / 2 % best.len()]).to_vec(), random.random::<f64>().powi(2));
+        let reach = if index.is_multiple_of(2) { 1.0 } else { reach };
+        let coordinate = |(axis, near): (&Arc<crate::Axis>, f64)| {
+            let far = if axis.is_categorical() {
+                (axis.bounds().1 + 1.0) * random.random::<f64>() - 0.5
+            } else {
+                random.random()
+            };
+            axis.snap(near + reach * (far - near))
+        };
+        space.axes().iter().zip(anchor).map(coordinate).collect::<Vec<_>>()
+    };
+    stack((0..POINTS).map(point), space.dimension())
 }

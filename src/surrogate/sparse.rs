@@ -87,7 +87,8 @@ impl Surrogate for Sparse {
         let data = data.clone().like(sample.data());
         let inducing = in_rows(self.inducing_points(prior, &data)?);
         Ok(Model::new(&data, summarise(prior, inducing.view(), &data)?)
-            .with_fit(sample.fit().clone()))
+            .with_fit(sample.fit().clone())
+            .with_caution(sample.caution))
     }
 }
 

@@ -48,7 +48,10 @@ impl Surrogate for Warped {
             |warp: Warp, fitting: Fitting| self.inner.refit(&data.clone().warped(warp), fitting);
         let held = fitting.previous.map(|fit| fit.warp).filter(|warp| self.warps.contains(warp));
         let start = held.unwrap_or(self.warps[0]);
-        let first = under(start, fitting)?;
+        // Hyperparameters that were fitted under some other warp are not fit to keep.
+        let effort =
+            if held.is_none() { fitting.effort.max(Effort::Adjust) } else { fitting.effort };
+        let first = under(start, Fitting { effort, ..fitting })?;
         if (held.is_some() && fitting.effort == Effort::Keep) || fitting.deadline.has_passed() {
             return Ok(first);
         }
@@ -62,6 +65,6 @@ impl Surrogate for Warped {
         };
         let others = self.warps.par_iter().filter(|&&warp| warp != start);
         let others = fitted(others.map(|&warp| under(warp, fitting)).collect())?;
-        Ok(most_evident(first, others))
+        most_evident(first, others)
     }
 }

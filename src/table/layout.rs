@@ -66,5 +66,20 @@ fn header_of(sample: &[Record]) -> Option<usize> {
         |record: &Record| record.width() >= width && 2 * record.filled().count() >= filled;
     let header = sample.iter().position(is_full)?;
     let record = &sample[header];
+    if header > 0 && is_short_header(&sample[header - 1], record, &sample[header + 1..]) {
+        return Some(header - 1);
+    }
     record.filled().any(|at| !is_number_like(record.cell(at))).then_some(header)
+}
+
+/// Whether `above` is no title, but the header of rows that run past it, as when notes are typed
+/// beside them. Then `first` has numbers, or some of the cells that the rest have.
+fn is_short_header(above: &Record, first: &Record, rest: &[Record]) -> bool {
+    let has_numbers = |record: &Record| record.filled().any(|at| is_number_like(record.cell(at)));
+    let shares_some = |other: &Record| {
+        (1..first.filled().count())
+            .contains(&first.filled().filter(|&at| other.cell(at) == first.cell(at)).count())
+    };
+    let is_names = 2 * above.filled().count() >= first.width().max(3) && !has_numbers(above);
+    is_names && (has_numbers(first) || rest.iter().any(shares_some))
 }

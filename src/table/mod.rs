@@ -89,8 +89,12 @@ impl Table {
 }
 
 fn is_same_name(a: &str, b: &str) -> bool {
-    let (a, b) = (a.split_whitespace(), b.split_whitespace());
-    a.map(str::to_lowercase).eq(b.map(str::to_lowercase))
+    a == b || folded(a) == folded(b)
+}
+
+/// A name without its letter case and spacing.
+fn folded(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 /// The position of `name` itself, or else of the only name that differs just in case or spacing.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::number::{is_missing, is_number_like};
-use super::{Row, Table};
+use super::{Row, Table, folded};
 use crate::space::Levels;
 use crate::{Axis, Pool, Result, Space, Value};
 
@@ -32,11 +32,20 @@ struct Input<'a> {
     levels: Levels,
     /// The level of each spelling that has been seen.
     seen: HashMap<String, f64>,
+    /// The first spelling of each name, by its folded form.
+    spellings: HashMap<String, String>,
 }
 
 impl<'a> Input<'a> {
     fn new(name: &'a str, column: usize, kind: Kind<'a>) -> Self {
-        Self { name, column, kind, levels: Levels::default(), seen: HashMap::new() }
+        Self {
+            name,
+            column,
+            kind,
+            levels: Levels::default(),
+            seen: HashMap::new(),
+            spellings: HashMap::new(),
+        }
     }
 
     fn read(&mut self, row: &Row) -> Result<f64> {
@@ -59,7 +68,15 @@ impl<'a> Input<'a> {
                 let first = &self.levels.values[0];
                 return Err(refusal(&format!("is a number, but `{first}` on line {line} is not")));
             }
-            Kind::Names(_) => text.into(),
+            // Co and CO are two things, and water and Water are one: only the user knows.
+            Kind::Names(_) => match self.spellings.insert(folded(text), text.into()) {
+                Some(other) => {
+                    return Err(refusal(&format!(
+                        "differs from `{other}` only in case or spacing"
+                    )));
+                }
+                None => text.into(),
+            },
             Kind::Codes => code(row, column),
             Kind::Declared(axis) if axis.parameter().levels().is_none() => {
                 return row.required_number(column);

@@ -31,7 +31,7 @@ pub fn check_acquisition(
     let (space, suspect) = (data.space(), Suspect(acquisition.name()));
     let x = coordinates(space, points)?;
     // Some noise keeps the model's own rounding out of the differences.
-    let model = GaussianProcess::default().fix("noise", 1e-3).fit(data)?;
+    let model = GaussianProcess::default().fix("noise_share", 1e-3).fit(data)?;
     let beliefs = Beliefs::new(vec![model], Vec::new(), &Region::new(space))?;
     let prepare = || Weighted::new(acquisition, &beliefs, &mut stream(0, 0));
     let score = prepare()?;

@@ -59,7 +59,7 @@ impl Folder {
     }
 
     /// The words of `line`, with the study file put after the first.
-    fn command(&self, line: &str) -> Command {
+    pub fn command(&self, line: &str) -> Command {
         let mut words: Vec<_> = line.split(' ').collect();
         words.insert(1, "study.toml");
         let mut command = Command::new(env!("CARGO_BIN_EXE_bayesopt"));

@@ -146,3 +146,13 @@ fn two_runs_share_one_budget_and_leave_a_persons_trial_alone() {
     assert_eq!(folder.read("started").lines().count(), 8);
     assert_eq!(folder.column("y"), ["", "1", "2", "3", "4", "5", "6", "7", "8"]);
 }
+
+#[test]
+fn a_run_goes_on_when_nobody_reads_its_messages() {
+    let folder = Folder::with(STUDY);
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = folder.command("run --trials 6 -- echo {a}").stderr(writer).output().unwrap();
+    assert!(output.status.success());
+    assert_eq!(folder.column("status"), ["complete"; 6]);
+}

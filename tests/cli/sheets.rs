@@ -1,4 +1,4 @@
-use crate::folder::{Folder, STUDY, number, rows};
+use crate::folder::{Folder, Row, STUDY, number, rows};
 
 #[test]
 fn a_batch_comes_back_partly_filled_and_corrected() {
@@ -152,4 +152,67 @@ fn a_pool_is_found_beside_the_study_and_runs_out() {
         Vec::from_iter(rows(&folder.ok("ask --count 5")).into_iter().map(|it| it["row"].clone()));
     offered.sort();
     assert_eq!(offered, ["0", "2"]);
+}
+
+#[test]
+fn a_mixture_that_comes_back_rounded_still_counts() {
+    let share = |name| format!("{{ name = '{name}', type = 'real', low = 0, high = 1 }}");
+    let folder = Folder::with(&format!(
+        "parameters = [{}]\nobjectives = [{{ name = 'y', goal = 'maximize' }}]\n\
+         linear_constraints = [{{ weights = {{ a = 1, b = 1, c = 1 }}, min = 1, max = 1 }}]",
+        ["a", "b", "c"].map(share).join(",")
+    ));
+    let asked = rows(&folder.ok("ask --count 5"));
+    let sheet = |digits: usize, count: usize| {
+        let line = |row: &Row| {
+            let [a, b, c] = ["a", "b", "c"].map(|name| number(row, name));
+            format!("{0},{a:.digits$},{b:.digits$},{c:.digits$},{0}\n", row["id"])
+        };
+        format!("id,a,b,c,y\n{}", asked[..count].iter().map(line).collect::<String>())
+    };
+    for count in 1..=5 {
+        folder.tell(&sheet(3, count));
+        assert_eq!(number(&rows(&folder.ok("best"))[0], "y"), count as f64 - 1.0);
+    }
+    let export = folder.ok("export");
+    folder.tell(&sheet(3, 5));
+    assert_eq!(folder.ok("export"), export);
+}
+
+#[test]
+fn a_parameter_is_not_taken_for_a_deviation() {
+    let folder = Folder::with(&STUDY.replace(r#""a""#, r#""y_sd""#));
+    folder.tell("y_sd,b,y\n0.4,1,3");
+    assert_eq!(folder.ok("export"), "id,y_sd,b,y,status,reason\n0,0.4,1,3,complete,\n");
+}
+
+#[test]
+fn a_doubtful_sheet_is_refused_rather_than_passed_over() {
+    let folder = Folder::with(STUDY);
+    folder.write("noted.csv", "a,b,y\n0.5,1,2,cloudy\n");
+    folder.refuses("tell noted.csv", &["line 2", "`cloudy`"]);
+    folder.write("changed.csv", "a,b,y\n0.5,1,2\n");
+    folder.refuses("tell changed.csv --amend", &["`id`"]);
+}
+
+#[test]
+fn a_row_number_stands_for_its_settings() {
+    let folder =
+        Folder::with("objectives = [{ name = 'y', goal = 'maximize' }]\npool.path = 'pool.csv'");
+    folder.write("pool.csv", "heat,solvent\n20,water\n30,oil\n");
+    folder.tell("row,y\n1,5");
+    assert_eq!([folder.column("heat"), folder.column("solvent")], [["30"], ["oil"]]);
+}
+
+#[test]
+fn a_prediction_where_penalties_were_measured_says_that_it_will_fail() {
+    let folder = Folder::with(STUDY);
+    let line = |step: i32| {
+        let a = f64::from(step) / 10.0;
+        format!("{a},{},{}\n", step.rem_euclid(10), if step > 5 { 1e6 } else { 1.0 - a })
+    };
+    folder.tell(&format!("a,b,y\n{}", (-10..=10).map(line).collect::<String>()));
+    folder.write("points.csv", "a,b\n-0.5,5\n0.8,8");
+    let predicted = rows(&folder.ok("predict points.csv"));
+    assert!(number(&predicted[0], "success") > 0.95 && number(&predicted[1], "success") < 0.05);
 }

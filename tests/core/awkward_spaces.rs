@@ -157,3 +157,10 @@ fn no_kind_of_parameter_is_left_where_it_started() {
         assert!(best < 0.3, "{best}");
     });
 }
+
+#[test]
+fn plain_numbers_keep_their_values_beside_named_ones() {
+    let point = bayesopt::Point::from([0.1, 2.5]).with("z", 9.0);
+    assert_eq!(json!(point), json!({"x0": 0.1, "x1": 2.5, "z": 9.0}));
+    assert_eq!(json!(bayesopt::Point::from([0.5])), json!({"x0": 0.5}));
+}

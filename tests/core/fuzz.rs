@@ -20,7 +20,7 @@ fn corpus() -> Vec<Json> {
     let parts = [
         json!({"kernel": sum, "mean": "linear", "acquisition": "thompson"}),
         json!({"kernel": hessian, "acquisition": "mes", "proximal": 0.3}),
-        json!({"surrogate": {"kind": "gp", "fixed": {"noise": 0.01, "length": 0.5, "amplitude": 1}}}),
+        json!({"surrogate": {"kind": "gp", "fixed": {"noise_share": 0.01, "length": 0.5, "amplitude": 1}}}),
         json!({"acquisition": "ucb", "max_step": {"x": 0.5}, "replicates": true}),
         json!({"acquisition": "pes", "constraints": [{"name": "y", "min": 0, "max": 1, "noise": 0.1}]}),
         json!({"acquisition": "pi", "initial_design": {"kind": "latin_hypercube", "size": 30}}),

@@ -78,7 +78,11 @@ fn data(space: &Space, shares: &Array2<f64>) -> Data {
 /// A model of the cube with nothing fitted, so that models of different results can be compared.
 fn fixed(kernel: impl Kernel + 'static, noise: f64, x: &Array2<f64>) -> Model {
     let process = GaussianProcess::new(kernel).mean(mean::Zero).fix("length", 0.6);
-    process.fix("noise", noise).fix("amplitude", 1.5).fit(&data(&cube(), x).unscaled()).unwrap()
+    process
+        .fix("noise_share", noise)
+        .fix("amplitude", 1.5)
+        .fit(&data(&cube(), x).unscaled())
+        .unwrap()
 }
 
 fn assert_same(a: &Model, b: &Model, x: &Array2<f64>) {
@@ -114,9 +118,9 @@ proptest! {
                 1 => process.mean(mean::Function(|x: &[f64]| x[0] * x[3])),
                 _ => process,
             };
-            check_surrogate(&process.fix("noise", 1e-4), &data(&space, &x), points(&space, &at))?;
+            check_surrogate(&process.fix("noise_share", 1e-4), &data(&space, &x), points(&space, &at))?;
         }
-        let sparse = Sparse::new(GaussianProcess::default().fix("noise", 1e-4), 8);
+        let sparse = Sparse::new(GaussianProcess::default().fix("noise_share", 1e-4), 8);
         check_surrogate(&sparse, &data(&mixed(), &x), points(&mixed(), &at))?;
     }
 

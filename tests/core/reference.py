@@ -33,7 +33,7 @@ def posterior(kernel: Any, fixed: dict[str, float], reference: Any, view: Any = 
     left_out = fit(slice(1, None)).predict(x[:1], return_std=True)
     return {
         "kernel": kernel,
-        "fixed": {**fixed, "amplitude": AMPLITUDE, "noise": NOISE},
+        "fixed": {**fixed, "amplitude": AMPLITUDE, "noise_share": NOISE},
         "mean": mean.tolist(),
         "covariance": covariance.ravel().tolist(),
         "log_likelihood": whole.log_marginal_likelihood(),

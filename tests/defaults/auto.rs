@@ -130,3 +130,15 @@ fn importances_single_out_the_parameters_that_matter() {
     assert_eq!(names[3], "x3");
     approx::assert_abs_diff_eq!(shares[..], [0.0, 0.2, 0.0, 0.8, 0.0], epsilon = 0.05);
 }
+
+#[test]
+fn a_long_bad_tail_is_still_predicted_after_the_search_has_left_it() {
+    let steep = |x: &[f64]| (10.0 * x[0]).exp();
+    let mut optimizer = Optimizer::minimize(cube(1)).build().unwrap();
+    for _ in 0..16 {
+        let trial = optimizer.ask().unwrap();
+        optimizer.tell(trial.id(), steep(&trial.point().to_vec().unwrap())).unwrap();
+    }
+    let ratio = optimizer.predict([[0.3]]).unwrap().mean[0] / steep(&[0.3]);
+    assert!((0.5..2.0).contains(&ratio), "{ratio}");
+}

@@ -1,9 +1,14 @@
+use std::time::Duration;
+
 use approx::{assert_abs_diff_eq, assert_relative_eq};
-use bayesopt::kernel::{Additive, Metric, Stationary};
+use bayesopt::kernel::{Additive, Linear, Metric, Stationary};
 use bayesopt::mean::Bowl;
 use bayesopt::ndarray::{Array1, Array2};
-use bayesopt::surrogate::{BestOf, Data, GaussianProcess, Sparse, Surrogate, Warp, Warped};
+use bayesopt::surrogate::{
+    BestOf, Data, Fitting, GaussianProcess, Sparse, Surrogate, Warp, Warped,
+};
 use bayesopt::testing::{check_kernel, check_surrogate};
+use bayesopt::{Deadline, Error, Space};
 
 use crate::{cube, noise, sphere, uniform_points};
 
@@ -77,7 +82,7 @@ fn a_sparse_process_agrees_with_the_exact_one_and_uses_every_result() {
     let process = GaussianProcess::new(Stationary::squared_exponential())
         .fix("length", 0.4)
         .fix("amplitude", 1.0)
-        .fix("noise", 0.05);
+        .fix("noise_share", 0.05);
     let points = uniform_points(30, 2, 9);
     let exact = process.fit(&data).unwrap().estimate(points.clone()).unwrap();
     let sparse = Sparse::new(process, 60).fit(&data).unwrap().estimate(points).unwrap();
@@ -89,6 +94,56 @@ fn a_sparse_process_agrees_with_the_exact_one_and_uses_every_result() {
 fn the_additive_kernel_and_the_bowl_have_the_right_gradients() {
     let points = uniform_points(12, 3, 5);
     check_kernel(&Additive, &cube(3), points.clone()).unwrap();
-    let bowl = GaussianProcess::default().mean(Bowl).fix("length", 0.3).fix("noise", 1e-3);
+    let bowl = GaussianProcess::default().mean(Bowl).fix("length", 0.3).fix("noise_share", 1e-3);
     check_surrogate(&bowl, &data(20, 3, sphere), points).unwrap();
+}
+
+#[test]
+fn candidates_that_a_deadline_cut_off_get_their_turn() {
+    let kernels = [
+        Stationary::matern12,
+        Stationary::matern32,
+        Stationary::matern52,
+        Stationary::squared_exponential,
+    ];
+    let processes = kernels.map(|kernel| GaussianProcess::new(kernel()));
+    let surrogate =
+        processes.into_iter().fold(BestOf::new(GaussianProcess::new(Linear)), BestOf::or);
+    let (data, mut hurried) = (data(30, 2, sphere), Fitting::default());
+    hurried.deadline = Deadline::after(Duration::ZERO);
+    let mut fit = surrogate.refit(&data, hurried).unwrap().fit().clone();
+    assert!(fit.rivals.is_empty());
+    for _ in 0..2 {
+        let mut fitting = Fitting::default();
+        fitting.previous = Some(&fit);
+        fit = surrogate.refit(&data, fitting).unwrap().fit().clone();
+    }
+    assert_eq!((fit.model.as_str(), fit.rivals.len()), ("squared_exponential", 4));
+}
+
+#[test]
+fn evidence_of_different_results_is_not_compared() {
+    let choice =
+        BestOf::new(Sparse::new(GaussianProcess::default(), 10)).or(GaussianProcess::default());
+    let refusal = choice.fit(&data(30, 2, sphere)).err().unwrap().to_string();
+    assert!(refusal.contains("30 and 10 results"), "{refusal}");
+}
+
+#[test]
+fn a_selection_of_no_results_is_refused() {
+    let data = data(5, 1, sphere);
+    assert!(matches!(GaussianProcess::default().fit(&data.select(&[])), Err(Error::NoResults)));
+    assert_eq!(data.representative(0).y().len(), 1);
+}
+
+#[test]
+fn a_dot_in_a_name_changes_nothing() {
+    let likelihood = |names: [&str; 2]| {
+        let space =
+            Space::builder().real(names[0], 0.0..=1.0).real(names[1], 0.0..=1.0).build().unwrap();
+        let plain = data(12, 2, sphere);
+        let data = Data::new(&space, plain.x(), plain.values()).unwrap();
+        GaussianProcess::default().fix("length", 0.3).fit(&data).unwrap().fit().log_likelihood
+    };
+    assert_eq!(likelihood(["opt.rate", "net.depth"]), likelihood(["rate", "depth"]));
 }

@@ -1,4 +1,4 @@
-use bayesopt::{Ask, Optimizer, Point, Space};
+use bayesopt::{Ask, Constraint, LinearConstraint, Optimizer, Point, Space};
 
 use crate::{assert_refused, beam, cube};
 
@@ -54,4 +54,17 @@ fn a_context_must_be_a_setting() {
     assert_refused(ask([("hour", 1.0)].into()), "hour");
     assert_refused(ask([0.5, 0.5].into()), "name");
     assert!(optimizer.trials().is_empty());
+}
+
+#[test]
+fn a_recommendation_in_a_context_keeps_the_linear_constraints() {
+    let space = cube(2).subject_to([LinearConstraint::sum(["x0", "x1"]).at_most(1.0)]).unwrap();
+    let mut optimizer =
+        Optimizer::maximize(space).constraint(Constraint::at_least("flow", 0.0)).build().unwrap();
+    for (x, flow) in
+        [([0.8, 0.1], 1.0), ([0.05, 0.9], -1.0), ([0.0, 0.85], -1.1), ([0.1, 0.5], -0.5)]
+    {
+        optimizer.add(x, [("value", x[0]), ("flow", flow)]).unwrap();
+    }
+    assert_refused(optimizer.recommend_in([("x1", 0.9)]), "feasible");
 }

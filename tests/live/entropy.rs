@@ -20,7 +20,7 @@ fn six_settings(noise: f64, draws: usize) -> (Beliefs, Array2<f64>, Array2<f64>)
     let process = GaussianProcess::new(Stationary::matern52())
         .fix("length", 0.25)
         .fix("amplitude", 1.0)
-        .fix("noise", noise);
+        .fix("noise_share", noise);
     let (model, x) =
         (process.fit(&data).unwrap(), Array1::linspace(0.0, 1.0, 6).insert_axis(Axis(1)));
     let draws = model.sample(x.view(), draws, &mut Random::seed_from_u64(1)).unwrap();

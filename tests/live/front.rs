@@ -1,5 +1,5 @@
 use approx::assert_relative_eq;
-use bayesopt::acquisition::{Acquisition, Beliefs, HypervolumeImprovement, Scalarised};
+use bayesopt::acquisition::{Acquisition, Beliefs, HypervolumeImprovement, Scalarized};
 use bayesopt::ndarray::{Array1, Array2, array};
 use bayesopt::rand::{RngExt, SeedableRng};
 use bayesopt::search::Region;
@@ -57,7 +57,7 @@ fn random_beliefs(objectives: usize, random: &mut Random) -> Beliefs {
         );
         GaussianProcess::default()
             .fix("length", 0.2)
-            .fix("noise", 0.01)
+            .fix("noise_share", 0.01)
             .fit(&data.unwrap())
             .unwrap()
     };
@@ -98,7 +98,7 @@ fn expected_improvement_of_hypervolume_agrees_with_sampling() {
 fn gradients_agree_with_differences() {
     let (mut random, x) = (Random::seed_from_u64(4), array![[0.3, 0.6], [0.9, 0.1], [0.5, 0.45]]);
     for (acquisition, objectives) in
-        [(&HypervolumeImprovement as &dyn Acquisition, 3), (&Scalarised, 5)]
+        [(&HypervolumeImprovement as &dyn Acquisition, 3), (&Scalarized, 5)]
     {
         let beliefs = random_beliefs(objectives, &mut random);
         assert_gradient(&*acquisition.prepare(&beliefs, &mut random).unwrap(), x.view());
@@ -155,7 +155,7 @@ fn an_inferred_reference_counts_the_ends_of_the_front() {
 #[test]
 fn what_cannot_work_is_refused() {
     assert_refused(maximizing(5, 1).acquisition(HypervolumeImprovement).build(), "2 to 4");
-    assert_refused(maximizing(1, 1).acquisition(Scalarised).build(), "two objectives");
+    assert_refused(maximizing(1, 1).acquisition(Scalarized).build(), "two objectives");
     assert_refused(
         maximizing(2, 1).acquisition(bayesopt::acquisition::Thompson).build(),
         "one objective",

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use bayesopt::table::Table;
 use bayesopt::{Ask, Optimizer, Space, Status, Value};
 
+use crate::console::say;
 use crate::sheet::{self, Rules};
 use crate::store::{Campaign, Entry, Store};
 
@@ -21,10 +22,10 @@ pub fn ask(study: &Path, count: usize, context: &[String]) -> Result<()> {
         Ok(optimizer.ask_with(&Ask::count(count).context(held))?)
     })?;
     if trials.len() < count {
-        eprintln!(
+        say(format!(
             "only {} of {count}: the other points are tried, pending or too near",
             trials.len()
-        );
+        ));
     }
     sheet::batch(&store.read()?.optimizer, &Vec::from_iter(&trials), stdout())
 }
@@ -37,7 +38,7 @@ pub fn pending(study: &Path) -> Result<()> {
 pub fn tell(study: &Path, sheet: &Path, rules: Rules) -> Result<()> {
     let table = read_table(sheet)?;
     let summary = Store::new(study).update(|campaign| Ok(sheet::tell(campaign, &table, rules)?))?;
-    eprintln!("{summary}");
+    say(summary);
     Ok(())
 }
 
@@ -58,8 +59,7 @@ fn amended(optimizer: &Optimizer, id: u64, changes: &[String]) -> Result<Entry> 
     entry.sd.retain(|name, _| outcomes.contains(&name.as_str()));
     for change in changes {
         let (name, text) = assignment(change)?;
-        let is_its_sd =
-            |outcome: &&&str| sheet::sd_field(outcome, &outcomes).as_deref() == Some(name);
+        let is_its_sd = |outcome: &&&str| sheet::sd_field(outcome, optimizer) == name;
         if outcomes.contains(&name) {
             let value = (text != "failed").then(|| number(name, text)).transpose()?;
             entry.values.insert(name.into(), value);

@@ -1,6 +1,7 @@
 //! The command line: thin layers on the library's public API.
 
 mod commands;
+mod console;
 mod dashboard;
 mod pipe;
 mod run;
@@ -12,6 +13,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+use console::say;
 
 const STUDY_FILE: &str = r#"A study is a TOML file. Its results are saved beside it, and survive edits to it.
 
@@ -140,7 +143,7 @@ fn main() -> ExitCode {
         {
             return ExitCode::SUCCESS;
         }
-        eprintln!("error: {error:#}");
+        say(format!("error: {error:#}"));
         ExitCode::FAILURE
     })
 }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::moves::{self, Move, slice};
 use super::{BREADTH, fill_globally};
-use crate::kernel::{Kernel, KernelExt, Stationary};
+use crate::kernel::KernelExt;
 use crate::strategy::schedule::{InputPca, Schedule, Turn, Uniform, draw};
 use crate::strategy::{Batch, Memory, Outlook, Round, Setup, Start, Strategy};
 use crate::surrogate::{Fitting, GaussianProcess, Surrogate};
@@ -126,8 +126,7 @@ impl Dsa {
 
 /// A Gaussian process that sees only `axes`; or all, if there are none.
 fn subset_process(setup: &Setup, axes: &[usize]) -> GaussianProcess {
-    let kernel: Arc<dyn Kernel> =
-        setup.kernel.clone().unwrap_or_else(|| Arc::new(Stationary::matern52()));
+    let kernel = setup.first_kernel();
     let names = axes.iter().map(|&axis| setup.space().axes()[axis].name());
     setup.with_mean(if axes.is_empty() {
         GaussianProcess::new(kernel)

@@ -39,7 +39,7 @@ fn check(name: String, setup: &Setup) -> Result<()> {
 fn global_outlook(round: &Round, memory: &mut Memory, batch: &Batch) -> Result<Outlook> {
     let setup = round.setup();
     let beliefs =
-        round.beliefs_in(&round.overview(OVERVIEW)?, &setup.adaptive_surrogate(), memory)?;
+        round.beliefs_in(&round.overview(OVERVIEW)?, &setup.searching_surrogate(), memory)?;
     Ok(outlook(round, beliefs, batch))
 }
 

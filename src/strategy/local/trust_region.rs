@@ -17,7 +17,8 @@ const NEIGHBOURS_PER_AXIS: f64 = 6.0;
 ///
 /// The box grows on success and shrinks on failure. Once its basin has nothing more to give, it moves
 /// to the best result that lies apart from all better ones. While it has no feasible result to stand
-/// on, or no open point in the box, it takes global steps.
+/// on, or no open point in the box, it takes global steps. So it does under a context, on an
+/// unwarped model, since the best result may belong to conditions that no longer hold.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -44,7 +45,7 @@ impl TrustRegion {
         let scope = round
             .neighbourhood(&centre, count)
             .within(walk.confine(round.region().clone(), &centre));
-        let beliefs = round.beliefs_in(&scope, &setup.adaptive_surrogate(), memory)?;
+        let beliefs = round.beliefs_in(&scope, &setup.searching_surrogate(), memory)?;
         let model = beliefs.objective();
         walk.heed_noise(
             model.posterior().noise_variance(),

@@ -56,7 +56,7 @@ impl Margin {
         let name = format!("({outcome} {} {limit})", if side > 0.0 { '≥' } else { '≤' });
         let fitted = round.fit(&name, &process, &in_units_of(assumed, &stated)?, memory)?;
         let [amplitude, noise] =
-            ["amplitude", "noise"].map(|name| fitted.fit().hyperparameters[name]);
+            ["amplitude", "noise_share"].map(|name| fitted.fit().hyperparameters[name]);
         let variation = assumed * (2.0 * amplitude).sqrt().max(1.0);
         let presumed = PRESUMED_NOISE * first / (rows.len() as f64).powf(0.25);
         let learnt = presumed.hypot(assumed * (noise * amplitude).sqrt());
@@ -64,7 +64,7 @@ impl Margin {
         let noise = stated.mapv(|stated| if stated.is_nan() { learnt } else { stated });
         let model = process
             .fix("amplitude", 1.0)
-            .fix("noise", 1e-6)
+            .fix("noise_share", 1e-6)
             .fit(&in_units_of(variation, &noise)?)?;
         Ok(Self { model, beta: settings.beta })
     }

@@ -13,6 +13,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use crate::console::say;
+
 use actions::Dashboard;
 
 pub fn serve(study: &Path, port: u16) -> Result<()> {
@@ -22,7 +24,7 @@ pub fn serve(study: &Path, port: u16) -> Result<()> {
             .await
             .with_context(|| format!("port {port} cannot be used; choose another with --port"))?;
         println!("http://{}/", listener.local_addr()?);
-        eprintln!("open that address in a browser; Ctrl-C stops the dashboard");
+        say("open that address in a browser; Ctrl-C stops the dashboard");
         Ok(axum::serve(listener, http::router(dashboard)).await?)
     })
 }

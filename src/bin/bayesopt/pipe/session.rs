@@ -163,18 +163,22 @@ fn predict(
     points: Option<Vec<Point>>,
     rows: Option<Vec<usize>>,
 ) -> Result<Value> {
-    let estimate = |outcome: &str| match (&points, &rows) {
-        (Some(points), None) => optimizer.model(outcome)?.estimate(points),
-        (None, Some(rows)) => {
-            optimizer.model(outcome)?.estimate_at(optimizer.space().encode_rows(rows)?.view())
+    let points = match (points, rows, optimizer.space().pool()) {
+        (Some(points), None, _) => points,
+        (None, Some(rows), Some(pool)) => {
+            rows.into_iter().map(|row| pool.point(row)).collect::<Result<_>>()?
         }
-        _ => Err(invalid("`predict` takes either `params` or `rows`")),
+        _ => return Err(invalid("`predict` takes either `params` or, with a pool, `rows`")),
     };
     let (mut mean, mut sd) = (Map::new(), Map::new());
     for outcome in optimizer.setup().outcomes() {
-        let estimate = estimate(outcome)?;
+        let estimate = optimizer.model(outcome)?.estimate(&points)?;
         mean.insert(outcome.into(), estimate.mean.into());
         sd.insert(outcome.into(), estimate.sd.into());
     }
-    Ok(json!({"mean": mean, "sd": sd}))
+    let mut answer = json!({"mean": mean, "sd": sd});
+    if let Some(chances) = optimizer.success_chances(&points)? {
+        answer["success"] = chances.into();
+    }
+    Ok(answer)
 }

@@ -16,9 +16,11 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::Result;
+use bayesopt::limits::TRIALS;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
+use crate::console::say;
 use crate::store::Store;
 use job::Job;
 use runner::Runner;
@@ -59,12 +61,13 @@ fn seconds(text: &str) -> Result<Duration> {
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
+    anyhow::ensure!(options.trials <= TRIALS, "a study holds at most {TRIALS} trials");
     let mut store = Store::new(&options.study);
     let template = Template(options.command.clone());
     for name in template.unused(store.read()?.optimizer.space())? {
-        eprintln!(
+        say(format!(
             "warning: the command is never given `{name}`: add {{{name}}} or {{input}} to it"
-        );
+        ));
     }
     let job = Job {
         template,
@@ -80,7 +83,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     })?;
     Runner::new(&mut store, options, &job).run()?;
     if job.is_interrupted() {
-        eprintln!("interrupted: the same command continues from here");
+        say("interrupted: the same command continues from here");
         return Ok(INTERRUPTED.into());
     }
     crate::commands::print_best(&store.read()?.optimizer)?;

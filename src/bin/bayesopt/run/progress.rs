@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::console::say;
 use crate::store::Campaign;
 
 pub struct Progress {
@@ -21,7 +22,7 @@ impl Progress {
     }
 
     pub fn say(&self, line: &str) {
-        self.bar.suspend(|| eprintln!("{line}"));
+        self.bar.suspend(|| say(line));
     }
 
     pub fn show(&mut self, campaign: &Campaign) {

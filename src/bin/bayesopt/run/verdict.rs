@@ -58,7 +58,7 @@ impl Verdict {
             Self::Lost(reason) => return optimizer.cancel(id).map(|()| Some(reason.clone())),
             Self::Failed(reason) => Err(reason.clone()),
             Self::Number(number) => Ok(Measurement::from(*number)),
-            Self::Object(object) => measurement(object, &optimizer.setup().outcomes()),
+            Self::Object(object) => measurement(object, optimizer),
         };
         let told =
             told.and_then(|told| optimizer.tell(id, told).map_err(|error| error.to_string()));
@@ -70,7 +70,7 @@ impl Verdict {
 }
 
 /// The outcomes in an object, with their deviations. The program may print other fields too.
-fn measurement(object: &Map<String, Value>, outcomes: &[&str]) -> Result<Measurement, String> {
+fn measurement(object: &Map<String, Value>, optimizer: &Optimizer) -> Result<Measurement, String> {
     let number = |name: &str| match object.get(name) {
         None => Ok(None),
         Some(Value::Null) => Ok(Some(None)),
@@ -80,11 +80,9 @@ fn measurement(object: &Map<String, Value>, outcomes: &[&str]) -> Result<Measure
             .ok_or_else(|| format!("`{name}` is not a number: {}", shortened(&value.to_string()))),
     };
     let mut entry = Entry::default();
-    for &name in outcomes {
+    for name in optimizer.setup().outcomes() {
         entry.values.extend(number(name)?.map(|value| (name.into(), value)));
-        if let Some(field) = sd_field(name, outcomes) {
-            entry.sd.extend(number(&field)?.flatten().map(|sd| (name.into(), sd)));
-        }
+        entry.sd.extend(number(&sd_field(name, optimizer))?.flatten().map(|sd| (name.into(), sd)));
     }
     Ok(entry.measurement())
 }

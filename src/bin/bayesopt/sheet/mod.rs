@@ -11,13 +11,9 @@ pub use read::points;
 pub use tell::{Rules, tell};
 pub use write::{batch, predictions, results};
 
-/// The column or JSON field that gives an outcome's noise, unless another outcome has that name.
-pub fn sd_field(outcome: &str, outcomes: &[&str]) -> Option<String> {
-    Some(sd_name(outcome)).filter(|name| !outcomes.contains(&name.as_str()))
-}
-
-fn sd_name(outcome: &str) -> String {
-    format!("{outcome}_sd")
+/// The column or JSON field that gives an outcome's noise.
+pub fn sd_field(outcome: &str, optimizer: &Optimizer) -> String {
+    own_column(&format!("{outcome}_sd"), optimizer)
 }
 
 /// The name of one of our own columns, which gives way to a parameter or an outcome of that name.

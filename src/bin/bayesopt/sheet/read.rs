@@ -3,7 +3,7 @@
 use bayesopt::table::{Row, Table};
 use bayesopt::{Error, Optimizer, Parameter, Point, Result, Space, Value};
 
-use super::{defused, own_column, sd_field, sd_name};
+use super::{defused, own_column, sd_field};
 use crate::store::Entry;
 
 /// Finds a study's columns in a table.
@@ -33,7 +33,7 @@ impl<'a> Reader<'a> {
             .settings
             .iter()
             .map(|(parameter, _)| parameter.name.clone()))
-        .chain(outcomes.iter().flat_map(|&name| [name.into(), sd_name(name)]))
+        .chain(outcomes.iter().flat_map(|&name| [name.into(), sd_field(name, self.optimizer)]))
         .chain(["id", "row", "status", "reason"].map(|name| own_column(name, self.optimizer)))
         .filter_map(|name| Some(column(self.table, &name)?.to_lowercase()))
         .collect();
@@ -54,8 +54,7 @@ impl<'a> Reader<'a> {
                 _ => row.number(&heading)?.map(Some),
             };
             entry.values.extend(value.map(|value| (name.into(), value)));
-            if let Some(heading) = sd_field(name, &outcomes).and_then(|sd| column(self.table, &sd))
-            {
+            if let Some(heading) = column(self.table, &sd_field(name, self.optimizer)) {
                 entry.sd.extend(row.number(&heading)?.map(|sd| (name.into(), sd)));
             }
         }
@@ -64,7 +63,19 @@ impl<'a> Reader<'a> {
         }
         entry.id = if with_id { self.id(row)? } else { None };
         entry.params = self.point(row)?;
+        if entry.id.is_none() && entry.params.values().is_empty() {
+            entry.params = self.pool_row(row)?;
+        }
         Ok(Some(entry))
+    }
+
+    /// The settings of the pool's row that this one names, if it does.
+    fn pool_row(&self, row: &Row) -> Result<Point> {
+        match (self.optimizer.space().pool(), self.own_cell(row, "row")?) {
+            (None, _) | (_, "") => Ok(Point::default()),
+            (Some(pool), text) => (text.parse().ok().and_then(|index| pool.point(index).ok()))
+                .ok_or_else(|| row.error(format!("the pool has no row `{text}`"))),
+        }
     }
 
     fn id(&self, row: &Row) -> Result<Option<u64>> {

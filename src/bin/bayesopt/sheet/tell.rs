@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::fmt;
 
 use bayesopt::table::Table;
-use bayesopt::{Error, Optimizer, Point, Result, Trial, Value};
+use bayesopt::{Error, Optimizer, Point, Result, Status, Trial, Value};
 use serde_json::json;
 
-use super::Reader;
+use super::{Reader, own_column};
 use crate::store::{Campaign, Entry};
 
 #[derive(Clone, Copy, Default, clap::Args)]
@@ -26,12 +26,20 @@ pub struct Summary {
     recorded: usize,
     known: usize,
     empty: usize,
+    /// How many of the new results lie outside the limits on the inputs.
+    outside: usize,
     unknown_columns: Vec<String>,
 }
 
 /// On an error some rows may have been told: the caller discards the campaign.
 pub fn tell(campaign: &mut Campaign, table: &Table, rules: Rules) -> Result<Summary> {
     let before = campaign.clone();
+    let id_column = own_column("id", &before.optimizer);
+    if rules.amend && !table.has(&id_column) {
+        return Err(Error::Invalid(format!(
+            "--amend needs a column `{id_column}`, to say which trials to correct; `export` lists the ids"
+        )));
+    }
     let reader = Reader::new(table, &before.optimizer)?;
     let unknown_columns = reader.unknown_columns().into_iter().map(String::from).collect();
     let mut summary = Summary { unknown_columns, ..Summary::default() };
@@ -44,16 +52,23 @@ pub fn tell(campaign: &mut Campaign, table: &Table, rules: Rules) -> Result<Summ
             .or_default()
             .push(trial.id());
     }
+    let awaited: Vec<u64> = before.optimizer.pending().map(Trial::id).collect();
     for row in table.rows()? {
         let row = row?;
         let Some(entry) = reader.entry(&row, !rules.past)? else {
             summary.empty += 1;
             continue;
         };
-        let told = tell_row(campaign, entry, &mut earlier, rules);
+        let told = tell_row(campaign, entry, &mut earlier, &awaited, rules);
         let is_new = told.map_err(|error| row.error(error.to_string()))?;
         *(if is_new { &mut summary.recorded } else { &mut summary.known }) += 1;
     }
+    let Campaign { optimizer, .. } = &*campaign;
+    let is_outside = |trial: &&Trial| {
+        optimizer.space().encode(trial.point()).is_ok_and(|x| !optimizer.space().contains(&x))
+    };
+    let is_new = |trial: &&Trial| before.optimizer.trial(trial.id()).ok() != Some(trial);
+    summary.outside = optimizer.trials().iter().filter(is_new).filter(is_outside).count();
     Ok(summary)
 }
 
@@ -62,6 +77,7 @@ fn tell_row(
     campaign: &mut Campaign,
     entry: Entry,
     earlier: &mut HashMap<String, Vec<u64>>,
+    awaited: &[u64],
     rules: Rules,
 ) -> Result<bool> {
     let optimizer = &mut campaign.optimizer;
@@ -71,19 +87,19 @@ fn tell_row(
     let twins = earlier.entry(fingerprint(point.values().iter(), values)).or_default();
     let twin = twins.iter().position(|&id| entry.id.is_none_or(|own| own == id));
     let was_told = twin.map(|index| twins.swap_remove(index)).is_some();
-    match old {
-        Some(old) if rules.amend => {
-            campaign.record(&entry)?;
-            return Ok(*campaign.optimizer.trial(old.id())? != old);
-        }
+    match &old {
+        Some(_) if rules.amend => campaign.record(&entry)?,
         _ if was_told => return Ok(false),
         Some(old) => optimizer.tell(old.id(), entry.measurement())?,
         None => {
-            let id = optimizer.pending().find(|trial| *trial.point() == point).map(Trial::id);
+            let mut awaited = awaited.iter().filter_map(|&id| optimizer.trial(id).ok());
+            let own =
+                awaited.find(|trial| trial.status() == Status::Pending && *trial.point() == point);
+            let id = own.map(Trial::id);
             campaign.record(&Entry { id, ..entry })?;
         }
     }
-    Ok(true)
+    old.map_or(Ok(true), |old| Ok(*campaign.optimizer.trial(old.id())? != old))
 }
 
 /// Every setting in the order of the space, with those that a row leaves out as they were suggested.
@@ -110,8 +126,14 @@ fn fingerprint<'a>(
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { recorded, known, empty, unknown_columns } = self;
+        let Self { recorded, known, empty, outside, unknown_columns } = self;
         write!(f, "{recorded} recorded, {known} already known, {empty} without a result")?;
+        if *outside > 0 {
+            write!(
+                f,
+                "; {outside} outside the ranges or linear constraints, which cannot count as best"
+            )?;
+        }
         if !unknown_columns.is_empty() {
             write!(f, "; columns not used: {}", unknown_columns.join(", "))?;
         }

@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use bayesopt::{Optimizer, Point, Trial, Value};
 
-use super::{defused, own_column, sd_name};
+use super::{defused, own_column, sd_field};
 
 /// A heading, and how to get the cell under it.
 type Column<'a, Row> = (String, Box<dyn Fn(&Row) -> String + 'a>);
@@ -21,7 +21,7 @@ pub fn results(optimizer: &Optimizer, trials: &[&Trial], output: impl Write) -> 
     for name in optimizer.setup().outcomes() {
         if trials.iter().any(|trial| trial.deviations().contains_key(name)) {
             let sd = move |trial: &&Trial| number(trial.deviations().get(name).copied());
-            columns.push((sd_name(name), Box::new(sd)));
+            columns.push((sd_field(name, optimizer), Box::new(sd)));
         }
     }
     let status = |trial: &&Trial| format!("{:?}", trial.status()).to_lowercase();
@@ -31,7 +31,8 @@ pub fn results(optimizer: &Optimizer, trials: &[&Trial], output: impl Write) -> 
     write(&columns, trials, output)
 }
 
-/// Points, with each outcome's predicted mean and deviation.
+/// Points, with each outcome's predicted mean and deviation and, once trials have failed, the
+/// chance of success.
 pub fn predictions(optimizer: &Optimizer, points: &[Point], output: impl Write) -> Result<()> {
     let mut columns: Vec<Column<usize>> = Vec::new();
     for name in optimizer.space().axes().iter().map(|axis| axis.name()) {
@@ -39,11 +40,16 @@ pub fn predictions(optimizer: &Optimizer, points: &[Point], output: impl Write) 
     }
     for name in optimizer.setup().outcomes() {
         let estimate = optimizer.model(name)?.estimate(points)?;
-        for (heading, cells) in
-            [(format!("{name}_mean"), estimate.mean), (sd_name(name), estimate.sd)]
-        {
+        for (heading, cells) in [
+            (own_column(&format!("{name}_mean"), optimizer), estimate.mean),
+            (sd_field(name, optimizer), estimate.sd),
+        ] {
             columns.push((heading, Box::new(move |&row| number(Some(cells[row])))));
         }
+    }
+    if let Some(chances) = optimizer.success_chances(points)? {
+        let cell = move |&row: &usize| number(Some(chances[row]));
+        columns.push((own_column("success", optimizer), Box::new(cell)));
     }
     write(&columns, &Vec::from_iter(0..points.len()), output)
 }

@@ -18,9 +18,9 @@ const LEAST_GAIN: f64 = 2e-5;
 /// Each pick draws a direction w and improves minₖ (fₖ − referenceₖ)/wₖ: how far the front reaches
 /// that way. Unlike a weighted sum, this also finds the hollow parts of a front.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Scalarised;
+pub struct Scalarized;
 
-impl Acquisition for Scalarised {
+impl Acquisition for Scalarized {
     fn kind(&self) -> ScoreKind {
         ScoreKind::Log
     }
