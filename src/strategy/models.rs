@@ -17,7 +17,7 @@ const WARPS: [Warp; 7] = [
     Warp::BadTail(1.0),
     Warp::None,
     Warp::BadTail(10.0),
-    Warp::BadTail(0.1),
+    Warp::BadTail(1000.0),
     Warp::GoodTail(0.3),
     Warp::Power { exponent: 2.0, multiple: 0.5 },
     Warp::Power { exponent: -1.0, multiple: 1.0 },
