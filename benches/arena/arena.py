@@ -14,7 +14,7 @@ from peers import PEERS
 from problems import Box, Pool, levy, suites
 from product import BINARY, product
 from run import Player, Run
-from scoring import Record, Results, print_scores
+from scoring import Record, Results, mean_curve, print_scores
 
 THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS")
 
@@ -91,6 +91,19 @@ def score(args: argparse.Namespace, who: str) -> None:
         plot(problems, results, peers, args.out)
 
 
+def duel(args: argparse.Namespace, who: str) -> None:
+    """The product under `--settings` beside the product under `--against`, seed by seed."""
+    problems = chosen_problems(args)
+    other = argparse.Namespace(**{**vars(args), "settings": args.against})
+    ours, theirs = play_all(args, who, list(problems)), play_all(other, who, list(problems))
+    for name, problem in problems.items():
+        sides = ours[name], theirs[name]
+        wins = sum(a["regret"][-1] < b["regret"][-1] for a, b in zip(*sides, strict=True))
+        regret = " and ".join(f"{mean_curve(problem, runs)[-1]:.2f}" for runs in sides)
+        spent = " and ".join(f"{np.mean([run['seconds'] for run in runs]):.2f}" for runs in sides)
+        print(f"{name}: better in {wins} of {args.seeds}; log10 regret {regret}; seconds {spent}")
+
+
 def time(args: argparse.Namespace, who: str) -> None:
     """The time to the first suggestion after n known results, and the mean of the later rounds."""
 
@@ -110,7 +123,7 @@ def time(args: argparse.Namespace, who: str) -> None:
     print(f"{who}: n={n} d={dim} first {first * 1e3:.1f} ms, then {later * 1e3:.2f} ms a round")
 
 
-COMMANDS = {"record": record, "score": score, "plot": score, "time": time}
+COMMANDS = {"record": record, "score": score, "plot": score, "duel": duel, "time": time}
 
 
 def main() -> None:
@@ -120,6 +133,7 @@ def main() -> None:
     add("what", help="a suite; for `time`, results and inputs, such as 200,10")
     add("players", nargs="*", default=["product"], help=f"product, {', '.join(PEERS)}")
     add("--settings", default="{}", help="JSON that is merged into the product's study")
+    add("--against", default="{}", help="for `duel`, the settings of the other side")
     add("--seeds", type=int, default=20)
     add("--only", nargs="*", help="problem names")
     add("--data", type=Path, help="the folder of measurements")

@@ -13,6 +13,8 @@ const RADII: (f64, f64) = (1e-7, 0.5);
 /// A success widens the box to this many times its step; a failure shrinks it by this factor.
 const GROWTH: f64 = 2.0;
 const SHRINKAGE: f64 = 0.8;
+/// A long step that fails badly shrinks it by this, or the model keeps trying the edges.
+const RECOIL: f64 = 0.4;
 /// The best basin is never left while the box is wider than this.
 const SETTLED_RADIUS: f64 = 0.05;
 /// Results with this separation may lie in different basins.
@@ -156,7 +158,11 @@ impl Walk {
                 self.centre = self.leader;
             }
             _ if !local.is_empty() => {
-                (self.radius, self.is_local) = (SHRINKAGE * self.radius, false)
+                let has_overshot = top.is_some_and(|(row, length)| {
+                    length > 0.3 * self.radius && is_far_worse(round, merits, row, centre)
+                });
+                self.radius *= if has_overshot { RECOIL } else { SHRINKAGE };
+                self.is_local = false;
             }
             _ if !finished.is_empty() => self.is_local = true,
             _ => {}
@@ -202,6 +208,13 @@ impl Walk {
         }
         (self.checkpoint, self.since_checkpoint) = (self.centre, 0);
     }
+}
+
+/// Whether `row` trails `centre` by several times the spread of the best few results.
+fn is_far_worse(round: &Round, merits: &Merits, row: usize, centre: usize) -> bool {
+    let best = merits.ranked(round.setup().space().dimension() + 2);
+    let spread = best.first().zip(best.last()).map_or(0.0, |(&a, &b)| merits.of(a) - merits.of(b));
+    merits.of(centre) - merits.of(row) > 3.0 * spread
 }
 
 /// The root mean square difference between the coordinates of two results.
