@@ -12,9 +12,9 @@ use crate::surrogate::Surrogate;
 /// The default strategy, which needs no settings.
 ///
 /// With one objective over ranges it is [`TrustRegion::with_global_steps`], on the models of
-/// [`Setup::adaptive_surrogate`]. With several, under a context, or with a prior mean that has a
-/// shape, it is [`Standard`](super::Standard) on models that turn sparse as results grow many.
-/// On a pool it is [`Standard`](super::Standard) on the [`MainEffects`](crate::kernel::MainEffects) kernel.
+/// [`Setup::adaptive_surrogate`]. With several, or under a context, it is
+/// [`Standard`](super::Standard) on models that turn sparse as results grow many. On a pool it is
+/// [`Standard`](super::Standard) on the [`MainEffects`](crate::kernel::MainEffects) kernel.
 /// [`Optimizer::report`](crate::Optimizer::report) says which models it chose.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -25,7 +25,7 @@ impl Auto {
     fn delegate(setup: &Setup) -> Box<dyn Strategy> {
         if setup.space().pool().is_some() {
             Box::new(Screening)
-        } else if setup.objectives().len() > 1 || setup.has_shaped_mean() {
+        } else if setup.objectives().len() > 1 {
             Box::new(Global)
         } else {
             Box::new(TrustRegion::with_global_steps())

@@ -8,8 +8,7 @@ use crate::surrogate::Surrogate;
 /// The standard loop on one unwarped model, which turns sparse as results grow many.
 ///
 /// It serves where closing in on the best result would mislead. A warp bends a front, and under a
-/// context is anchored in conditions that no longer hold. A neighbourhood wastes what a prior mean
-/// knows of the whole space.
+/// context is anchored in conditions that no longer hold.
 pub(super) struct Global;
 
 impl Strategy for Global {

@@ -46,11 +46,6 @@ impl Setup {
         self.surrogate.clone().unwrap_or_else(|| Arc::new(self.warped(self.first_kernel(), &WARPS)))
     }
 
-    /// Whether the user gave a mean that says where the function is high and low.
-    pub(super) fn has_shaped_mean(&self) -> bool {
-        self.mean.as_ref().is_some_and(|mean| !mean.is_flat())
-    }
-
     /// The user's surrogate, or else one unwarped Gaussian process, sparse when there are many results.
     pub(super) fn plain_surrogate(&self) -> Arc<dyn Surrogate> {
         self.surrogate
@@ -63,8 +58,6 @@ impl Setup {
     }
 
     fn warped(&self, kernel: impl Kernel + 'static, warps: &[Warp]) -> Warped {
-        // A mean with a shape describes the results as they are, not once they are bent.
-        let warps = if self.has_shaped_mean() { &[Warp::None] } else { warps };
         Warped::new(self.process(kernel), warps.iter().copied())
     }
 

@@ -22,7 +22,8 @@ impl Strategy for Screening {
             let kernel = setup.kernel.clone().unwrap_or_else(|| Arc::new(MainEffects::default()));
             let process = setup.with_mean(GaussianProcess::new(kernel));
             // A prior mean describes the results as they are, and a front needs their whole range.
-            let is_plain = setup.objectives.len() > 1 || setup.has_shaped_mean();
+            let is_plain = setup.objectives.len() > 1
+                || setup.mean.as_ref().is_some_and(|mean| !mean.is_flat());
             let warp = if is_plain { Warp::None } else { FOCUS };
             Arc::new(Sparse::new(Warped::new(process, [warp]), INDUCING_POINTS))
         })

@@ -129,15 +129,22 @@ pub(super) fn mean_parts(
     x: ArrayView2<f64>,
     term_count: usize,
 ) -> Result<(Array1<f64>, Array2<f64>)> {
-    let known_at = |point| mean.known(&space.to_numbers(point)).map(|value| scale.to_model(value));
+    let known_at = |point| mean.known(&space.to_numbers(point));
     // A mean with no known part at one point has none anywhere.
     let known: Option<Array1<f64>> = x.rows().into_iter().map(known_at).collect();
-    let known = known.unwrap_or_else(|| Array1::zeros(x.nrows()));
     let mut terms = mean.terms(space, x);
     if mean.has_terms_in_user_units() {
-        let stretch = scale.stretch(scale.to_user(0.0));
-        terms *= if scale.is_increasing() { stretch } else { -stretch };
+        // A warp stretches a small change by its slope at the value that is changed.
+        let sign = if scale.is_increasing() { 1.0 } else { -1.0 };
+        for (index, mut row) in terms.rows_mut().into_iter().enumerate() {
+            let value = known.as_ref().and_then(|known| known.get(index).copied());
+            row *= sign * scale.stretch(value.unwrap_or_else(|| scale.to_user(0.0)));
+        }
     }
+    let known = known.map_or_else(
+        || Array1::zeros(x.nrows()),
+        |known| known.mapv_into(|value| scale.to_model(value)),
+    );
     if terms.dim() != (x.nrows(), term_count) {
         return Err(Error::component(mean.name(), "returned terms of the wrong shape"));
     }

@@ -1,3 +1,4 @@
+use bayesopt::strategy::Standard;
 use bayesopt::{Objective, Optimizer, mean};
 
 use crate::{beam, cube, drive};
@@ -11,6 +12,7 @@ fn a_calibrated_model_finds_how_far_off_the_knobs_are_in_any_units() {
         };
         let mut optimizer = Optimizer::builder(cube(2))
             .objective(objective)
+            .strategy(Standard::default())
             .mean(mean::Calibrated(model))
             .build()
             .unwrap();
