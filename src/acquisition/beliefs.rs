@@ -95,13 +95,13 @@ impl Beliefs {
 
     /// Adds those of `x` that are probably feasible to the leaders.
     fn admit(&mut self, x: ArrayView2<f64>) -> Result<()> {
-        let (means, feasibility) = (self.objective().mean(x)?, self.ln_feasibility(x)?);
-        let feasible = (0..x.nrows()).filter(|&row| feasibility[row] >= 0.5_f64.ln());
+        let (means, feasible) = (self.objective().mean(x)?, self.probably_feasible(x)?);
         if self.objectives.len() > 1 {
-            self.extend_front(x.select(Axis(0), &feasible.clone().collect::<Vec<_>>()).view())?;
+            self.extend_front(x.select(Axis(0), &feasible).view())?;
         }
-        self.leaders
-            .extend(feasible.map(|row| Found { x: x.row(row).to_vec(), value: means[row] }));
+        self.leaders.extend(
+            feasible.into_iter().map(|row| Found { x: x.row(row).to_vec(), value: means[row] }),
+        );
         self.leaders.sort_by(|a, b| b.value.total_cmp(&a.value));
         self.leaders.dedup();
         self.leaders.truncate(LEADERS);
@@ -197,6 +197,12 @@ impl Beliefs {
             total += &crate::search::Score::evaluate(limit, x, None)?;
         }
         Ok(total)
+    }
+
+    /// The rows of `x` that meet every limit more likely than not.
+    pub(crate) fn probably_feasible(&self, x: ArrayView2<f64>) -> Result<Vec<usize>> {
+        let feasibility = self.ln_feasibility(x)?;
+        Ok((0..x.nrows()).filter(|&row| feasibility[row] >= 0.5_f64.ln()).collect())
     }
 
     /// These beliefs with `x` added to the pending points.

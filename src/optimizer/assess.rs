@@ -15,7 +15,8 @@ impl Optimizer {
     /// The acquisition's score for the next pick at each point, where larger is better. Most scores
     /// are logarithms: see [`ScoreKind`](crate::acquisition::ScoreKind).
     pub fn scores(&self, points: impl IntoIterator<Item = impl Into<Point>>) -> Result<Vec<f64>> {
-        score_all(&self.next_score()?, self.space().encode_all(points)?.view())
+        let x = self.space().encode_all(points)?;
+        score_all(&self.next_score()?, x.view())
     }
 
     /// The chance that a trial at each point neither fails nor gives a penalty, unless none ever has.

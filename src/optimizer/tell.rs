@@ -13,18 +13,21 @@ impl Optimizer {
     pub fn tell(&mut self, id: u64, result: impl Into<Measurement>) -> Result<()> {
         let trial = self.trial(id)?;
         let closed = result.into().close(trial, &self.setup)?;
-        let is_same_setting = closed.is_rounding_of(trial);
-        let (point, x) = (trial.point.clone(), trial.x.clone());
-        let unrounded = Trial { point, x, row: trial.row, ..closed.clone() };
-        let is_retry = is_same_setting
-            && Trial { reason: trial.reason.clone(), ..unrounded.clone() } == *trial;
+        let is_rounded = closed.point != trial.point && closed.is_rounding_of(trial);
+        let is_open = matches!(trial.status, Status::Pending | Status::Cancelled);
+        // Rounding neither spoils a suggestion, nor makes a result that is told again another.
+        let closed = if is_rounded && (!is_open || closed.has_strayed_from(trial, self.space())) {
+            Trial { point: trial.point.clone(), x: trial.x.clone(), row: trial.row, ..closed }
+        } else {
+            closed
+        };
+        let is_retry = || Trial { reason: trial.reason.clone(), ..closed.clone() } == *trial;
         match trial.status {
-            Status::Pending | Status::Cancelled => {
-                let is_spoilt = is_same_setting && closed.has_strayed_from(trial, self.space());
-                self.store(if is_spoilt { unrounded } else { closed });
+            _ if is_open => {
+                self.store(closed);
                 self.note_told(id);
             }
-            _ if is_retry => {}
+            _ if is_retry() => {}
             Status::Retracted => {
                 return Err(Error::trial(
                     id,

@@ -26,8 +26,9 @@ pub(crate) fn best_result(round: &Round, beliefs: &Beliefs) -> Result<Vec<f64>> 
     for index in largest(&means, means.len()) {
         let point = x.row(index).to_vec();
         let was_tried = x.row(index) == history.x.row(rows[index]);
-        if region.space().contains(&point)
-            && (was_tried || beliefs.ln_feasibility(block(&point))?[0] >= 0.5_f64.ln())
+        if was_tried
+            || (region.space().contains(&point)
+                && !beliefs.probably_feasible(block(&point))?.is_empty())
         {
             return Ok(point);
         }

@@ -42,7 +42,6 @@ pub enum AcquisitionChoice {
     #[serde(alias = "hypervolume_improvement")]
     Ehvi {},
     /// [`Scalarized`].
-    #[serde(alias = "scalarized")]
     #[serde(alias = "scalarised")]
     Scalarized {},
 }

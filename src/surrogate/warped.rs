@@ -52,7 +52,7 @@ impl Surrogate for Warped {
         let effort =
             if held.is_none() { fitting.effort.max(Effort::Adjust) } else { fitting.effort };
         let first = under(start, Fitting { effort, ..fitting })?;
-        if (held.is_some() && fitting.effort == Effort::Keep) || fitting.deadline.has_passed() {
+        if effort == Effort::Keep || fitting.deadline.has_passed() {
             return Ok(first);
         }
         // The others start from the hyperparameters just found, and in a quick fit keep them.

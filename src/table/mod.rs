@@ -89,12 +89,12 @@ impl Table {
 }
 
 fn is_same_name(a: &str, b: &str) -> bool {
-    a == b || folded(a) == folded(b)
+    a == b || folded_words(a).eq(folded_words(b))
 }
 
 /// A name without its letter case and spacing.
-fn folded(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+fn folded_words(name: &str) -> impl Iterator<Item = String> {
+    name.split_whitespace().map(str::to_lowercase)
 }
 
 /// The position of `name` itself, or else of the only name that differs just in case or spacing.

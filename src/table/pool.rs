@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::number::{is_missing, is_number_like};
-use super::{Row, Table, folded};
+use super::{Row, Table, folded_words};
 use crate::space::Levels;
 use crate::{Axis, Pool, Result, Space, Value};
 
@@ -69,14 +69,15 @@ impl<'a> Input<'a> {
                 return Err(refusal(&format!("is a number, but `{first}` on line {line} is not")));
             }
             // Co and CO are two things, and water and Water are one: only the user knows.
-            Kind::Names(_) => match self.spellings.insert(folded(text), text.into()) {
-                Some(other) => {
+            Kind::Names(_) => {
+                let folded = Vec::from_iter(folded_words(text)).join(" ");
+                if let Some(other) = self.spellings.insert(folded, text.into()) {
                     return Err(refusal(&format!(
                         "differs from `{other}` only in case or spacing"
                     )));
                 }
-                None => text.into(),
-            },
+                text.into()
+            }
             Kind::Codes => code(row, column),
             Kind::Declared(axis) if axis.parameter().levels().is_none() => {
                 return row.required_number(column);

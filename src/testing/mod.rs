@@ -14,18 +14,17 @@ pub use acquisition::check_acquisition;
 pub use kernel::check_kernel;
 pub use surrogate::check_surrogate;
 
-use crate::numeric::linalg::stack;
 use crate::{Error, Point, Result, Space};
 
 fn coordinates(
     space: &Space,
     points: impl IntoIterator<Item = impl Into<Point>>,
 ) -> Result<Array2<f64>> {
-    let rows = points.into_iter().map(|point| space.encode(point)).collect::<Result<Vec<_>>>()?;
+    let rows = space.encode_all(points)?;
     if rows.is_empty() {
         return Err(Error::invalid("a check needs at least one point"));
     }
-    Ok(stack(rows, space.dimension()))
+    Ok(rows)
 }
 
 /// Symmetric weights of both signs with no pattern, so that faults cannot cancel in a contraction.

@@ -8,7 +8,7 @@ use super::fantasies::{Fantasies, draws, result_noise};
 use super::joint::Joint;
 use super::next_point::{After, NextPoint, Sensitivity};
 use crate::acquisition::{Acquisition, Beliefs, ExpectedImprovement, ScoreKind};
-use crate::numeric::linalg::{entries, stack};
+use crate::numeric::linalg::entries;
 use crate::numeric::random::stream;
 use crate::numeric::vector::{dot, range};
 use crate::search::{Region, Score};
@@ -53,13 +53,12 @@ impl KnowledgeGradient {
     /// ```
     pub fn value(model: &Model, points: impl IntoIterator<Item = impl Into<Point>>) -> Result<f64> {
         let space = model.data().space();
-        let batch =
-            points.into_iter().map(|point| space.encode(point)).collect::<Result<Vec<_>>>()?;
-        if !(1..=limits::BATCH).contains(&batch.len()) {
-            let (most, given) = (limits::BATCH, batch.len());
+        let batch = space.encode_all(points)?;
+        if !(1..=limits::BATCH).contains(&batch.nrows()) {
+            let (most, given) = (limits::BATCH, batch.nrows());
             return Err(Error::invalid(format!("a batch has 1 to {most} points, not {given}")));
         }
-        let (batch, random) = (stack(batch, space.dimension()), &mut stream(0, 0));
+        let random = &mut stream(0, 0);
         let beliefs = Beliefs::new(vec![model.clone()], Vec::new(), &Region::new(space))?;
         let contenders = Contenders::new(&beliefs, usize::MAX, Deadline::default(), random)?;
         let best = range(&model.mean(contenders.points.view())?).1;
