@@ -59,9 +59,25 @@ pub enum Error {
     /// The strategy will not suggest a point, for the reason given.
     #[error("no point can be suggested: {0}")]
     Stuck(String),
-    /// A saved state is damaged, or is from a newer release.
+    /// A saved state cannot be taken up.
     #[error("the saved state cannot be used: {0}")]
     State(String),
+    /// A saved trial does not fit the settings under which it is taken up.
+    #[error("the saved state cannot be used: trial {id} does not fit these settings: {source}")]
+    Unfit {
+        /// The trial's id.
+        id: u64,
+        /// What does not fit.
+        source: Box<Error>,
+    },
+    /// A saved file is damaged, or is from a newer release.
+    #[error("the saved state cannot be used: {}: {source}", path.display())]
+    Damaged {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong, and where.
+        source: Box<dyn std::error::Error + Send + Sync>,
+    },
     /// A CSV file is malformed or ambiguous. The message names the file and the place in it.
     #[error("{0}")]
     Table(String),

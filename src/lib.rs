@@ -12,6 +12,7 @@
 #![warn(missing_docs)]
 
 pub mod acquisition;
+mod defaults;
 mod error;
 pub mod kernel;
 pub mod limits;
@@ -19,7 +20,10 @@ pub mod limits;
 mod manual;
 pub mod mean;
 mod numeric;
+pub mod operation;
 mod optimizer;
+mod problem;
+mod round;
 pub mod search;
 mod solver;
 mod space;
@@ -35,10 +39,11 @@ pub use {argmin, ndarray, rand};
 pub use error::{Error, Result};
 pub use numeric::{Deadline, Dual, Random};
 pub use optimizer::{
-    Ask, Measurement, Optimizer, OptimizerBuilder, Report, State, Status, Stop, StopReason, Trial,
+    Ask, Event, Measurement, Observation, Optimizer, OptimizerBuilder, Report, State, Status, Stop,
+    StopReason, Trial,
 };
+pub use problem::{Constraint, Diversity, Goal, Objective, Picking, Problem, Reach};
 pub use space::{
     Axis, Design, Domain, LinearConstraint, Parameter, Point, Pool, Space, SpaceBuilder, Value,
 };
-pub use strategy::{Constraint, Diversity, Goal, Objective, Picking, Reach};
 pub use study::{SavedStudy, Study};

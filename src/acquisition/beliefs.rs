@@ -223,7 +223,7 @@ impl Beliefs {
         beliefs.admit(x)?;
         // Otherwise a batch that seeks feasibility would seek it in one place.
         for Limit { model, .. } in &mut beliefs.limits {
-            *model = model.suppose(x, model.mean(x)?.view())?;
+            *model = model.fantasise(x, model.mean(x)?.view())?;
         }
         Ok(beliefs)
     }
@@ -237,7 +237,7 @@ impl Beliefs {
     fn supposing(mut self, x: ArrayView2<f64>, ceiling: f64) -> Result<Self> {
         for (index, model) in self.objectives.iter_mut().enumerate() {
             let ceiling = if index == 0 { ceiling } else { f64::INFINITY };
-            *model = model.suppose(x, model.mean(x)?.mapv(|mean| mean.min(ceiling)).view())?;
+            *model = model.fantasise(x, model.mean(x)?.mapv(|mean| mean.min(ceiling)).view())?;
         }
         Ok(self)
     }

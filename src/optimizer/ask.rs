@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use ndarray::Array2;
 
-use super::{Optimizer, Trial};
+use super::{Event, Optimizer, Trial};
+use crate::defaults::Start;
 use crate::numeric::linalg::stack;
+use crate::round::{Batch, Candidate, History, Memory, Round};
 use crate::search::Region;
-use crate::strategy::{Batch, Candidate, History, Memory, Round, Start};
 use crate::{Deadline, Error, Point, Result, limits};
 
 /// The particulars of one ask.
@@ -30,6 +31,10 @@ impl Ask {
     /// An ask for `count` trials.
     pub fn count(count: usize) -> Self {
         Self { count, time: None, context: Point::default(), current: None }
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.count
     }
 
     /// Returns the best valid points found in about this time. What it returns then depends on the
@@ -87,8 +92,7 @@ impl Optimizer {
         let trials = picks.iter().zip(first_id..).map(trial).collect::<Result<Vec<_>>>()?;
         tracing::debug!(first_id, count = trials.len(), "asked");
         if !trials.is_empty() {
-            self.trials.extend_from_slice(&trials);
-            self.memory = memory;
+            self.commit(Event::Asked { trials: trials.clone(), memory });
         }
         Ok(trials)
     }
@@ -177,7 +181,7 @@ impl Optimizer {
             x: stack(finished.iter().map(|trial| &trial.x), dimension),
             values: table(&|trial, column| trial.value(outcomes[column])),
             deviations: table(&|trial, column| {
-                trial.sd.get(outcomes[column]).copied().or(stated_noise[column])
+                trial.deviations().get(outcomes[column]).copied().or(stated_noise[column])
             }),
             failed: finished.iter().map(|trial| trial.status == super::Status::Failed).collect(),
             pending: stack(pending.iter().map(|trial| &trial.x), dimension),

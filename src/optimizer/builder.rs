@@ -5,9 +5,9 @@ use super::{Optimizer, State};
 use crate::acquisition::Acquisition;
 use crate::kernel::Kernel;
 use crate::mean::Mean;
-use crate::strategy::{Auto, Constraint, Diversity, Memory, Objective, Reach, Setup, Strategy};
+use crate::strategy::{Auto, Memory, Setup, Strategy};
 use crate::surrogate::Surrogate;
-use crate::{Design, Error, Result, Space, limits};
+use crate::{Constraint, Design, Diversity, Error, Objective, Reach, Result, Space, limits};
 
 /// Collects the parts of an [`Optimizer`]. A part that is chosen here is never replaced.
 #[derive(Clone)]
@@ -36,19 +36,23 @@ impl OptimizerBuilder {
 
     /// Adds an objective.
     pub fn objective(mut self, objective: Objective) -> Self {
-        self.setup.objectives.push(objective);
+        self.setup.problem.objectives.push(objective);
         self
     }
 
     /// Adds a constraint on a measured outcome.
     pub fn constraint(mut self, constraint: Constraint) -> Self {
-        self.setup.constraints.push(constraint);
+        self.setup.problem.constraints.push(constraint);
         self
     }
 
     /// States the deviation of the noise, in the user's units, on the objectives added so far.
     pub fn noise(mut self, deviation: f64) -> Self {
-        self.setup.objectives.iter_mut().for_each(|objective| objective.noise = Some(deviation));
+        self.setup
+            .problem
+            .objectives
+            .iter_mut()
+            .for_each(|objective| objective.noise = Some(deviation));
         self
     }
 
@@ -95,26 +99,26 @@ impl OptimizerBuilder {
 
     /// Lets a point be suggested again, which is useful when results are noisy.
     pub fn replicates(mut self, allowed: bool) -> Self {
-        self.setup.replicates = allowed;
+        self.setup.problem.replicates = allowed;
         self
     }
 
     /// Limits the move along each parameter from the point last asked for or told, or from the
     /// [`current`](crate::Ask::current) setting. A batch comes in the order in which to run it.
     pub fn max_step(mut self, limit: impl Into<Reach>) -> Self {
-        self.setup.max_step = Some(limit.into());
+        self.setup.problem.max_step = Some(limit.into());
         self
     }
 
     /// Prefers short moves: the acquisition is weighted by exp(−½ Σ (move/width)²).
     pub fn proximal(mut self, widths: impl Into<Reach>) -> Self {
-        self.setup.proximal = Some(widths.into());
+        self.setup.problem.proximal = Some(widths.into());
         self
     }
 
     /// Sets how the points of a batch are kept from being alike.
     pub fn diversity(mut self, diversity: Diversity) -> Self {
-        self.setup.diversity = diversity;
+        self.setup.problem.diversity = diversity;
         self
     }
 
@@ -149,6 +153,7 @@ impl OptimizerBuilder {
             trials: Vec::new(),
             last_told: None,
             memory: Memory::default(),
+            events: None,
         })
     }
 

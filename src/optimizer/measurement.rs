@@ -1,8 +1,7 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Status, Trial};
-use crate::strategy::Setup;
-use crate::{Error, Point, Result};
+use super::{Observation, Status, Trial};
+use crate::{Error, Point, Problem, Result, Value};
 
 /// What came out of a trial: one number, or a value for each objective and constraint.
 ///
@@ -14,6 +13,7 @@ use crate::{Error, Point, Result};
 ///
 /// let noisy = Measurement::from(0.93).sd("value", 0.02);
 /// let several = Measurement::from([("yield", 0.93), ("heat", 71.0)]);
+/// let assay_to_come = Measurement::from([("yield", 0.93)]).unmeasured("purity").note("plate", 3);
 /// let set_differently = Measurement::from(0.93).at([("x", 0.52)]);
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,6 +21,9 @@ pub struct Measurement {
     /// A value with no name belongs to the only objective.
     values: Vec<(Option<String>, f64)>,
     sd: Vec<(String, f64)>,
+    unmeasured: BTreeSet<String>,
+    cost: Option<f64>,
+    notes: BTreeMap<String, Value>,
     pub(super) point: Option<Point>,
 }
 
@@ -38,44 +41,107 @@ impl Measurement {
         Self { point: Some(point.into()), ..self }
     }
 
-    /// `trial` with this result.
-    pub(super) fn close(&self, trial: &Trial, setup: &Setup) -> Result<Trial> {
-        let outcomes = setup.outcomes();
+    /// Says that an outcome is not known, perhaps not yet. The trial has not failed, and the rest is
+    /// learnt. A later `tell` may fill it in.
+    #[must_use]
+    pub fn unmeasured(mut self, outcome: &str) -> Self {
+        self.unmeasured.insert(outcome.into());
+        self
+    }
+
+    /// Gives what the trial took, in any unit.
+    #[must_use]
+    pub fn cost(self, cost: f64) -> Self {
+        Self { cost: Some(cost), ..self }
+    }
+
+    /// Keeps a note with the trial, such as its operator. It replaces an earlier one of that name.
+    #[must_use]
+    pub fn note(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.notes.insert(name.into(), value.into());
+        self
+    }
+
+    /// `trial` with this result in place of its own. Its notes stay, and so does its cost unless
+    /// another is given.
+    pub(super) fn close(&self, trial: &Trial, problem: &Problem) -> Result<Trial> {
+        let (result, failure) = self.observation(problem)?;
+        if let Some((name, _)) =
+            self.notes.iter().find(|(_, note)| note.as_number().is_some_and(|it| !it.is_finite()))
+        {
+            return Err(Error::invalid(format!("the note `{name}` is not a finite number")));
+        }
+        let mut closed = trial.clone();
+        closed.status = if failure.is_some() { Status::Failed } else { Status::Complete };
+        closed.reason = failure.map(|objective| format!("`{objective}` had no finite value"));
+        closed.result = Observation { cost: result.cost.or(trial.result.cost), ..result };
+        closed.notes.extend(self.notes.clone());
+        // Settings that are not mentioned were used as suggested.
+        let used = self.point.iter().fold(trial.point.clone(), Point::updated);
+        (closed.point, closed.x) = problem.space().resolve(&used)?;
+        Ok(closed.located_in(problem.space()))
+    }
+
+    /// The same, with the values of `earlier` for the outcomes that it does not mention.
+    pub(super) fn after(mut self, earlier: &Observation, problem: &Problem) -> Self {
+        let only = problem.outcomes()[0];
+        for outcome in problem.outcomes() {
+            if self.values.iter().any(|(name, _)| name.as_deref().unwrap_or(only) == outcome) {
+                continue;
+            }
+            if let Some(&value) = earlier.values.get(outcome) {
+                self.unmeasured.remove(outcome);
+                self.values.push((Some(outcome.into()), value));
+            } else {
+                self.unmeasured.insert(outcome.into());
+            }
+        }
+        let is_restated = |name: &String| self.sd.iter().any(|(own, _)| own == name);
+        let kept: Vec<_> =
+            earlier.sd.clone().into_iter().filter(|(name, _)| !is_restated(name)).collect();
+        self.sd.extend(kept);
+        self
+    }
+
+    /// What was observed, and the first objective that had no finite value.
+    fn observation<'a>(&self, problem: &'a Problem) -> Result<(Observation, Option<&'a str>)> {
+        let outcomes = problem.outcomes();
         let named = self
             .values
             .iter()
             .map(|(name, value)| (name.as_deref().unwrap_or(outcomes[0]), *value));
-        let mut values = by_outcome(named, &outcomes)?;
+        let unknown = self.unmeasured.iter().map(|name| (name.as_str(), 0.0));
+        let mut values = by_outcome(named.chain(unknown), &outcomes)?;
         let mut sd = by_outcome(self.sd.iter().map(|(name, sd)| (name.as_str(), *sd)), &outcomes)?;
-        if let Some((name, bad)) = sd.iter().find(|(_, sd)| !(0.0..f64::INFINITY).contains(*sd)) {
+        let is_amount = |number: &f64| (0.0..f64::INFINITY).contains(number);
+        if let Some((name, bad)) = sd.iter().find(|(_, sd)| !is_amount(sd)) {
             return Err(Error::outcome(
                 name,
                 format!("its sd must be finite and not negative, not {bad}"),
             ));
         }
-        let failure = setup
-            .objectives()
-            .iter()
-            .find(|objective| values.get(&objective.name).is_some_and(|value| !value.is_finite()));
+        if let Some(bad) = self.cost.filter(|cost| !is_amount(cost)) {
+            return Err(Error::invalid(format!(
+                "a cost must be finite and not negative, not {bad}"
+            )));
+        }
+        let mut objectives = problem.objectives().iter().map(|objective| objective.name.as_str());
+        let failure = objectives.find(|name| values.get(*name).is_some_and(|it| !it.is_finite()));
         // A trial that failed may well have measured nothing else.
         if let Some(missing) =
             outcomes.iter().find(|name| failure.is_none() && !values.contains_key(**name))
         {
-            let remedy = "give NaN or `failed` if it could not be measured";
+            let remedy =
+                "give NaN or `failed` if it could not be measured, or list it as `unmeasured`";
             return Err(Error::outcome(
                 missing,
                 format!("the result has no value for it; {remedy}"),
             ));
         }
-        let reason = failure.map(|objective| format!("`{}` had no finite value", objective.name));
-        values.retain(|_, value| value.is_finite());
+        values.retain(|name, value| value.is_finite() && !self.unmeasured.contains(name));
         sd.retain(|name, _| values.contains_key(name));
-        let status = if failure.is_some() { Status::Failed } else { Status::Complete };
-        // Settings that are not mentioned were used as suggested.
-        let used = self.point.iter().fold(trial.point.clone(), Point::updated);
-        let (point, x) = setup.space().resolve(&used)?;
-        Ok(Trial { status, point, values, sd, reason, x, ..trial.clone() }
-            .located_in(setup.space()))
+        let unmeasured = self.unmeasured.clone();
+        Ok((Observation { step: None, values, sd, unmeasured, cost: self.cost }, failure))
     }
 }
 

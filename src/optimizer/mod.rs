@@ -3,6 +3,7 @@
 mod ask;
 mod assess;
 mod builder;
+mod event;
 mod front;
 mod measurement;
 mod position;
@@ -20,16 +21,17 @@ use std::sync::Arc;
 
 pub use ask::Ask;
 pub use builder::OptimizerBuilder;
+pub use event::Event;
 pub use measurement::Measurement;
 pub use read::Report;
 pub use state::State;
 pub use stop::{Stop, StopReason};
-pub use trial::{Status, Trial};
+pub use trial::{Observation, Status, Trial};
 
 pub(crate) use state::{read_file, write_file};
 
-use crate::Space;
-use crate::strategy::{Memory, Objective, Setup, Strategy};
+use crate::strategy::{Memory, Setup, Strategy};
+use crate::{Objective, Space};
 
 /// Suggests points and learns from their results. The caller owns the loop.
 ///
@@ -57,6 +59,8 @@ pub struct Optimizer {
     trials: Vec<Trial>,
     last_told: Option<position::LastTold>,
     memory: Memory,
+    /// The changes that a journal has yet to take, if there is one.
+    events: Option<Vec<Event>>,
 }
 
 impl Optimizer {

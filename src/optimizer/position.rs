@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Optimizer, Status, Trial};
-use crate::strategy::Position;
+use crate::round::Position;
 use crate::{Point, Result};
 
 /// The trial whose result came last.

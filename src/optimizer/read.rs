@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{Optimizer, Status, Trial};
-use crate::strategy::{Objective, best_result};
+use crate::round::best_result;
 use crate::surrogate::{Estimate, Fit, Model};
-use crate::{Error, Point, Result};
+use crate::{Error, Objective, Point, Result};
 
 /// What the strategy chose, as of the latest ask.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -44,7 +44,12 @@ impl Optimizer {
                 .constraints()
                 .iter()
                 .all(|each| trial.value(&each.name).is_some_and(|value| each.holds(value)));
-            trial.status == Status::Complete && meets_constraints && self.space().contains(&trial.x)
+            let is_measured =
+                self.setup.objectives().iter().all(|each| trial.value(&each.name).is_some());
+            trial.status == Status::Complete
+                && is_measured
+                && meets_constraints
+                && self.space().contains(&trial.x)
         })
     }
 
@@ -109,6 +114,11 @@ impl Optimizer {
     /// Which models the latest ask chose, and whether anything fell back.
     pub fn report(&self) -> Report {
         Report { models: self.memory.fits(), notes: self.memory.notes() }
+    }
+
+    /// Which corners the latest ask cut to meet its deadline, if any.
+    pub fn corners_cut(&self) -> Option<String> {
+        None
     }
 
     pub(super) fn objective(&self) -> &Objective {

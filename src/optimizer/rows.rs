@@ -1,15 +1,12 @@
 //! Trials that are rows of a pool.
 
-use super::{Measurement, Optimizer, State, Trial};
+use super::{Event, Measurement, Optimizer, State, Trial};
 use crate::{Error, Point, Pool, Result, Space};
 
 impl Optimizer {
     /// Records a result for a row of the pool that was never asked for, and returns its id.
     pub fn add_row(&mut self, row: usize, result: impl Into<Measurement>) -> Result<u64> {
-        let id = self.add(self.space().row_point(row)?, result)?;
-        let added = Trial { row: Some(row), ..self.trials[id as usize].clone() };
-        self.trials[id as usize] = added.located_in(self.space());
-        Ok(id)
+        self.add_at(self.space().row_point(row)?, Some(row), &result.into())
     }
 
     /// Opens a trial for a row of the caller's own choice. Later asks take it into account.
@@ -20,7 +17,7 @@ impl Optimizer {
         if !crate::strategy::Batch::new(&round, 1).is_untried(&trial.x) {
             return Err(Error::invalid(format!("row {row} is already tried or pending")));
         }
-        self.trials.push(trial.clone());
+        self.commit(Event::Asked { trials: vec![trial.clone()], memory: self.memory.clone() });
         Ok(trial)
     }
 
@@ -28,7 +25,7 @@ impl Optimizer {
     /// [`row`](Trial::row) becomes its place in the new pool, if it has one.
     pub fn set_pool(&mut self, pool: Pool) -> Result<()> {
         let mut emptied = Self { trials: Vec::new(), memory: Default::default(), ..self.clone() };
-        emptied.setup.space = self.space().with_other_pool(pool)?;
+        emptied.setup.problem.space = self.space().with_other_pool(pool)?;
         emptied.strategy.check(&emptied.setup)?;
         *self = emptied.restore(self.state())?;
         Ok(())
@@ -56,10 +53,13 @@ impl Trial {
 
     /// This trial with the row that has its settings now: the one that it had, if that still does.
     pub(super) fn located_in(self, space: &Space) -> Self {
-        let row = space.rows().and_then(|rows| {
+        Self { row: self.row_in(space), ..self }
+    }
+
+    pub(super) fn row_in(&self, space: &Space) -> Option<usize> {
+        space.rows().and_then(|rows| {
             let is_same = |&row: &usize| rows.encode(&[row]).is_ok_and(|x| x.iter().eq(&self.x));
             self.row.filter(is_same).or_else(|| rows.find(&self.x))
-        });
-        Self { row, ..self }
+        })
     }
 }

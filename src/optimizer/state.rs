@@ -7,12 +7,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::position::LastTold;
-use super::{Optimizer, Status, Trial};
+use super::{Observation, Optimizer, Status, Trial};
 use crate::space::Fingerprint;
 use crate::strategy::Memory;
-use crate::{Error, Result, limits};
+use crate::{Error, Problem, Result, limits};
 
-const FORMAT: u64 = 1;
+/// Format 2 only adds fields to format 1, which an older release would drop without a word.
+const FORMAT: u64 = 2;
 
 /// All that an [`Optimizer`] has been told and has learnt, as plain, versioned data in the user's units.
 ///
@@ -34,9 +35,9 @@ pub struct State {
 
 fn known_format<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
     match u64::deserialize(deserializer)? {
-        FORMAT => Ok(FORMAT),
+        1..=FORMAT => Ok(FORMAT),
         other => Err(serde::de::Error::custom(format!(
-            "it has format {other}, and this release of bayesopt reads format {FORMAT}"
+            "it has format {other}, and this release of bayesopt reads formats 1 to {FORMAT}"
         ))),
     }
 }
@@ -65,7 +66,7 @@ pub(crate) fn write_file(path: &Path, contents: &impl Serialize) -> Result<()> {
 pub(crate) fn read_file<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let bytes = std::fs::read(path).map_err(|source| Error::File { path: path.into(), source })?;
     serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))
-        .map_err(|error| Error::State(format!("{}: {error}", path.display())))
+        .map_err(|error| Error::Damaged { path: path.into(), source: error.into() })
 }
 
 impl Optimizer {
@@ -104,11 +105,12 @@ impl Optimizer {
             return Err(Error::State(format!("it has more than {} trials", limits::TRIALS)));
         }
         for (mut trial, id) in state.trials.into_iter().zip(0..) {
-            self.setup.space = self.space().admitting(&trial.point)?;
-            self.readmit(&mut trial, id).map_err(|error| {
-                Error::State(format!("trial {id} does not fit these settings: {error}"))
-            })?;
-            self.trials.push(trial.located_in(&self.setup.space));
+            let in_order = (trial.id == id).then_some(());
+            in_order
+                .ok_or_else(|| Error::trial(trial.id, "it is out of order"))
+                .and_then(|()| trial.readmit(&mut self.setup.problem))
+                .map_err(|source| Error::Unfit { id, source: Box::new(source) })?;
+            self.trials.push(trial);
         }
         self.last_told = state.last_told;
         if state.settings == self.settings() {
@@ -116,31 +118,41 @@ impl Optimizer {
         }
         Ok(self)
     }
+}
 
-    /// Checks a saved trial against today's settings, and gives it its coordinates.
-    fn readmit(&self, trial: &mut Trial, id: u64) -> Result<()> {
-        if trial.id != id {
-            return Err(Error::trial(trial.id, "it is out of order"));
+impl Trial {
+    /// Checks a saved trial against today's problem, and gives it its coordinates and its row. A
+    /// pool's space gains any category that is new.
+    pub(super) fn readmit(&mut self, problem: &mut Problem) -> Result<()> {
+        let is_unusable = |seen: &Observation| {
+            let mut amounts = seen.sd.values().chain(&seen.cost);
+            seen.values.values().any(|value| !value.is_finite())
+                || amounts.any(|amount| !(0.0..f64::INFINITY).contains(amount))
+        };
+        if self.progress.iter().chain([&self.result]).any(is_unusable) {
+            return Err(Error::trial(
+                self.id,
+                "it has a value that is not finite, or a negative sd or cost",
+            ));
         }
-        let unusable = |value: &f64| !value.is_finite();
-        if trial.values.values().any(unusable)
-            || trial.sd.values().any(|sd| unusable(sd) || *sd < 0.0)
-        {
-            return Err(Error::trial(id, "it has a value that is not finite, or a negative sd"));
-        }
-        let unmeasured =
-            self.setup.objectives().iter().find(|objective| trial.value(&objective.name).is_none());
-        if let (Some(objective), Status::Complete) = (unmeasured, trial.status) {
+        let is_lacking =
+            |name: &str| self.value(name).is_none() && !self.result.unmeasured.contains(name);
+        let lacking = problem.objectives().iter().find(|objective| is_lacking(&objective.name));
+        if let (Some(objective), Status::Complete) = (lacking, self.status) {
             return Err(Error::outcome(&objective.name, "the result has no value for it"));
         }
-        match self.space().resolve(&trial.point) {
-            Ok(resolved) => (trial.point, trial.x) = resolved,
+        if problem.space.is_inferred() {
+            problem.space = problem.space.admitting(&self.point)?;
+        }
+        match problem.space.resolve(&self.point) {
+            Ok(resolved) => (self.point, self.x) = resolved,
             // Nothing is learnt from these, so they need not stand in the way of a change.
-            Err(_) if matches!(trial.status, Status::Cancelled | Status::Retracted) => {
-                trial.x.clear()
+            Err(_) if matches!(self.status, Status::Cancelled | Status::Retracted) => {
+                self.x.clear()
             }
             Err(error) => return Err(error),
         }
+        self.row = self.row_in(&problem.space);
         Ok(())
     }
 }

@@ -1,33 +1,39 @@
 //! Recording what happened to trials. Nothing here fits a model.
 
-use super::{Measurement, Optimizer, Status, Trial};
-use crate::strategy::Memory;
+use super::{Event, Measurement, Optimizer, Status, Trial};
 use crate::{Error, Point, Result, limits};
 
 impl Optimizer {
     /// Records the result of a trial. Results may come in any order, even after a cancellation.
-    /// Telling the same result again succeeds and changes nothing.
+    /// Telling the same result again succeeds and changes nothing, and a later result may fill in
+    /// outcomes that were not measured.
     ///
     /// If mere rounding would put the settings outside the bounds, a linear constraint or the pool,
     /// those that were suggested are kept.
     pub fn tell(&mut self, id: u64, result: impl Into<Measurement>) -> Result<()> {
         let trial = self.trial(id)?;
-        let closed = result.into().close(trial, &self.setup)?;
+        let is_partial = trial.status == Status::Complete
+            && self.setup.outcomes().iter().any(|name| trial.value(name).is_none());
+        let result = result.into();
+        let result = if is_partial { result.after(&trial.result, &self.setup) } else { result };
+        let closed = result.close(trial, &self.setup)?;
         let is_rounded = closed.point != trial.point && closed.is_rounding_of(trial);
-        let is_open = matches!(trial.status, Status::Pending | Status::Cancelled);
+        let is_open = trial.is_open();
         // Rounding neither spoils a suggestion, nor makes a result that is told again another.
         let closed = if is_rounded && (!is_open || closed.has_strayed_from(trial, self.space())) {
             Trial { point: trial.point.clone(), x: trial.x.clone(), row: trial.row, ..closed }
         } else {
             closed
         };
-        let is_retry = || Trial { reason: trial.reason.clone(), ..closed.clone() } == *trial;
+        let is_told = closed.status == trial.status
+            && closed.point == trial.point
+            && trial.values().iter().all(|(name, value)| closed.value(name) == Some(*value));
+        let is_retry = is_told
+            && (closed.values(), closed.deviations()) == (trial.values(), trial.deviations());
         match trial.status {
-            _ if is_open => {
-                self.store(closed);
-                self.note_told(id);
-            }
-            _ if is_retry() => {}
+            _ if is_open => self.commit(Event::Told(closed)),
+            _ if is_retry => {}
+            _ if is_told && is_partial => self.commit(Event::Updated(closed)),
             Status::Retracted => {
                 return Err(Error::trial(
                     id,
@@ -47,13 +53,21 @@ impl Optimizer {
     /// Records a result that was never asked for, and returns its id. The point may lie outside the
     /// bounds: the model then learns from it, but it is never suggested or recommended.
     pub fn add(&mut self, point: impl Into<Point>, result: impl Into<Measurement>) -> Result<u64> {
-        let id = self.next_id(1)?;
-        let (point, mut setup) = (point.into(), self.setup.clone());
-        setup.space = setup.space.admitting(&point)?;
-        let closed = result.into().close(&Trial::pending(id, &point, &setup.space)?, &setup)?;
-        self.setup = setup;
-        self.trials.push(closed);
-        self.note_told(id);
+        self.add_at(point.into(), None, &result.into())
+    }
+
+    pub(super) fn add_at(
+        &mut self,
+        point: Point,
+        row: Option<usize>,
+        result: &Measurement,
+    ) -> Result<u64> {
+        let (id, mut problem) = (self.next_id(1)?, self.setup.problem.clone());
+        problem.space = problem.space.admitting(&point)?;
+        let open = Trial { row, ..Trial::pending(id, &point, &problem.space)? };
+        let closed = result.close(&open, &problem)?;
+        self.setup.problem = problem;
+        self.commit(Event::Told(closed));
         Ok(id)
     }
 
@@ -62,9 +76,9 @@ impl Optimizer {
         let trial = self.trial(id)?;
         match trial.status {
             Status::Pending | Status::Cancelled => {
-                let open = Trial::pending(id, &trial.point, self.space())?;
-                self.store(Trial { status: Status::Failed, reason: Some(reason.into()), ..open });
-                self.note_told(id);
+                let (point, x) = self.space().resolve(&trial.point)?;
+                let (status, reason) = (Status::Failed, Some(reason.into()));
+                self.commit(Event::Told(Trial { status, reason, point, x, ..trial.clone() }));
             }
             Status::Failed => {}
             _ => return Err(Error::trial(id, "it already has a result; amend it to change that")),
@@ -76,9 +90,10 @@ impl Optimizer {
     pub fn cancel(&mut self, id: u64) -> Result<()> {
         let trial = self.trial(id)?;
         match trial.status {
-            Status::Pending | Status::Cancelled => {
-                self.store(Trial { status: Status::Cancelled, ..trial.clone() })
+            Status::Pending => {
+                self.commit(Event::Updated(Trial { status: Status::Cancelled, ..trial.clone() }))
             }
+            Status::Cancelled => {}
             _ => {
                 return Err(Error::trial(id, "it already has a result; retract it to remove that"));
             }
@@ -112,16 +127,8 @@ impl Optimizer {
 
     fn correct(&mut self, trial: Trial) {
         if self.trials[trial.id as usize] != trial {
-            // Warm starts and trust regions were shaped by the old result.
-            self.memory = Memory::default();
-            self.store(trial);
+            self.commit(Event::Corrected(trial));
         }
-    }
-
-    fn store(&mut self, trial: Trial) {
-        tracing::debug!(id = trial.id, status = ?trial.status, "recorded");
-        let index = trial.id as usize;
-        self.trials[index] = trial;
     }
 
     /// The id of the next trial, if there is room for `count` more.

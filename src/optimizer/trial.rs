@@ -1,8 +1,8 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Point, Result, Space};
+use crate::{Point, Result, Space, Value};
 
 /// Where a trial stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,25 +21,112 @@ pub enum Status {
     Retracted,
 }
 
-/// One evaluation of the function: its point and, once told, its result.
+/// What was measured of a trial at one time. Only finite values are kept.
+///
+/// ```
+/// use bayesopt::{Measurement, Optimizer, Space};
+///
+/// let mut optimizer = Optimizer::minimize(Space::from_bounds([0.0..=1.0])?).build()?;
+/// let id = optimizer.add([0.5], Measurement::from(0.93).cost(12.5))?;
+/// assert_eq!(optimizer.trial(id)?.result().cost, Some(12.5));
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Observation {
+    /// How far along its curve the trial was. A final result has no step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step: Option<u32>,
+    /// The measured values, by outcome.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub values: BTreeMap<String, f64>,
+    /// The deviations of their noise, where they were given.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub sd: BTreeMap<String, f64>,
+    /// The outcomes that were said not to be known, perhaps not yet.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub unmeasured: BTreeSet<String>,
+    /// What it took, in any unit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<f64>,
+}
+
+/// One evaluation of the function: its point, and what has been observed there.
+///
+/// ```
+/// use bayesopt::{Optimizer, Space, Status};
+///
+/// let mut optimizer = Optimizer::minimize(Space::from_bounds([0.0..=1.0])?).build()?;
+/// let trial = optimizer.ask()?;
+/// assert_eq!(trial.status(), Status::Pending);
+/// optimizer.tell(trial.id(), 2.0 * trial.real("x0")?)?;
+/// assert_eq!(optimizer.trial(trial.id())?.value("value"), Some(1.0));
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Stored")]
 pub struct Trial {
     pub(super) id: u64,
     pub(super) status: Status,
     #[serde(rename = "params")]
     pub(super) point: Point,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) row: Option<usize>,
-    /// Only finite values are kept, here and in `sd`.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub(super) values: BTreeMap<String, f64>,
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub(super) sd: BTreeMap<String, f64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(flatten)]
+    pub(super) result: Observation,
+    /// The observations on the way to the result, by rising step.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) progress: Vec<Observation>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) notes: BTreeMap<String, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) reason: Option<String>,
     /// The point's coordinates, which always follow from the point and today's space.
     #[serde(skip)]
     pub(super) x: Vec<f64>,
+}
+
+/// A trial's fields as they are read. serde's `flatten` would buffer them, which is slow, and fails
+/// on numbers when another crate turns on serde_json's `arbitrary_precision`.
+#[derive(Deserialize)]
+struct Stored {
+    id: u64,
+    status: Status,
+    params: Point,
+    row: Option<usize>,
+    #[serde(default)]
+    values: BTreeMap<String, f64>,
+    #[serde(default)]
+    sd: BTreeMap<String, f64>,
+    #[serde(default)]
+    unmeasured: BTreeSet<String>,
+    cost: Option<f64>,
+    #[serde(default)]
+    progress: Vec<Observation>,
+    #[serde(default)]
+    notes: BTreeMap<String, Value>,
+    reason: Option<String>,
+}
+
+impl From<Stored> for Trial {
+    fn from(stored: Stored) -> Self {
+        let Stored {
+            id,
+            status,
+            params,
+            row,
+            values,
+            sd,
+            unmeasured,
+            cost,
+            progress,
+            notes,
+            reason,
+        } = stored;
+        let result = Observation { step: None, values, sd, unmeasured, cost };
+        Self { id, status, point: params, row, result, progress, notes, reason, x: Vec::new() }
+    }
 }
 
 impl Trial {
@@ -50,8 +137,9 @@ impl Trial {
             status: Status::Pending,
             point,
             row: space.rows().and_then(|rows| rows.find(&x)),
-            values: BTreeMap::new(),
-            sd: BTreeMap::new(),
+            result: Observation::default(),
+            progress: Vec::new(),
+            notes: BTreeMap::new(),
             reason: None,
             x,
         })
@@ -70,6 +158,11 @@ impl Trial {
     /// Whether it is complete or has failed.
     pub fn is_finished(&self) -> bool {
         matches!(self.status, Status::Complete | Status::Failed)
+    }
+
+    /// Whether it has never had a result: it is pending, or was cancelled.
+    pub fn is_open(&self) -> bool {
+        matches!(self.status, Status::Pending | Status::Cancelled)
     }
 
     /// Its settings.
@@ -95,17 +188,32 @@ impl Trial {
     /// The measured value of an outcome. With [`Optimizer::minimize`](crate::Optimizer::minimize) and
     /// `maximize`, the objective is named `value`.
     pub fn value(&self, outcome: &str) -> Option<f64> {
-        self.values.get(outcome).copied()
+        self.result.values.get(outcome).copied()
     }
 
     /// Every measured value, by outcome.
     pub fn values(&self) -> &BTreeMap<String, f64> {
-        &self.values
+        &self.result.values
     }
 
     /// The noise deviations that came with the values, by outcome.
     pub fn deviations(&self) -> &BTreeMap<String, f64> {
-        &self.sd
+        &self.result.sd
+    }
+
+    /// Its final observation, which is empty until it is told.
+    pub fn result(&self) -> &Observation {
+        &self.result
+    }
+
+    /// The observations on the way to the result, by rising step.
+    pub fn progress(&self) -> &[Observation] {
+        &self.progress
+    }
+
+    /// What the user has noted about it, such as an operator or a plate.
+    pub fn notes(&self) -> &BTreeMap<String, Value> {
+        &self.notes
     }
 
     /// Why it failed.

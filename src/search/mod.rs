@@ -1,11 +1,11 @@
 //! The best point of any score within a region.
 
 mod climb;
+mod hit_and_run;
 mod region;
 mod rows;
 mod slide;
 mod spread;
-mod walk;
 
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis};
 use rayon::prelude::*;

@@ -2,7 +2,7 @@ use std::sync::{Arc, OnceLock};
 
 use rand::RngExt;
 
-use super::walk::Walk;
+use super::hit_and_run::HitAndRun;
 use crate::numeric::random::{gaussian, stream};
 use crate::{Random, Space};
 
@@ -23,7 +23,7 @@ pub struct Region {
     /// On an axis with levels, both ends are levels.
     bounds: Vec<(f64, f64)>,
     /// Made when it is first needed.
-    walk: Arc<OnceLock<Option<Walk>>>,
+    walk: Arc<OnceLock<Option<HitAndRun>>>,
 }
 
 impl Region {
@@ -158,7 +158,7 @@ impl Region {
     /// `drawn`, with the axes that the linear constraints name drawn again within them.
     fn walk_from(&self, drawn: &[f64], random: &mut Random) -> Option<Vec<f64>> {
         let polytope = self.space.polytope();
-        let walk = self.walk.get_or_init(|| Walk::new(polytope, &self.bounds)).as_ref()?;
+        let walk = self.walk.get_or_init(|| HitAndRun::new(polytope, &self.bounds)).as_ref()?;
         let mut x = drawn.to_vec();
         for (member, number) in polytope.members.iter().zip(walk.numbers(random)) {
             // A walk is even in numbers, so by itself it would miss most of a log axis.

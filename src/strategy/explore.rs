@@ -2,10 +2,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::models::INDUCING_POINTS;
 use super::standard::textbook_step;
 use super::{Batch, Memory, Round, Setup, Strategy};
 use crate::acquisition::{Acquisition, DensityWeighted, LargestVariance, VarianceReduction};
+use crate::defaults::models::INDUCING_POINTS;
 use crate::kernel::{Kernel, MainEffects, Stationary};
 use crate::surrogate::{BestOf, Committee, GaussianProcess, Sparse, Surrogate};
 use crate::{Error, Result};

@@ -2,13 +2,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::models::INDUCING_POINTS;
-use super::{Batch, Memory, Outlook, Picking, Round, Setup, Strategy};
+use super::{Batch, Memory, Outlook, Round, Setup, Strategy};
 use crate::acquisition::{Acquisition, Beliefs, Contenders, KnowledgeGradient};
+use crate::defaults::models::INDUCING_POINTS;
 use crate::kernel::{Metric, Stationary};
 use crate::search::Breadth;
 use crate::surrogate::{BestOf, GaussianProcess, Sparse, Surrogate, Warp, Warped};
-use crate::{Error, Result};
+use crate::{Error, Picking, Result};
 
 /// A rough search is enough for points that will be moved afterwards.
 const DRAFT: Breadth = Breadth { samples: 192, starts: 4, steps: 6 };

@@ -1,53 +1,34 @@
 //! Strategies: which models, regions and scores make the next batch.
 
 mod auto;
-mod batch;
-mod diversity;
+mod dsa;
 mod explore;
 mod global;
-mod history;
 mod knowledge_gradient;
-mod local;
-mod memory;
-mod models;
-mod outcome;
-mod penalty;
-mod position;
-mod reach;
-mod recommend;
-mod round;
-mod rules;
+mod line;
 mod safe;
-pub mod schedule;
-mod scope;
 mod screening;
-mod setup;
 mod standard;
+mod trust_region;
 
 use std::sync::Arc;
 
 pub use auto::Auto;
-pub use batch::{Batch, Candidate, Outlook};
-pub use diversity::{Diversity, Picking};
+pub use dsa::{Dsa, schedule};
 pub use explore::{Criterion, Explore};
-pub use history::History;
 pub use knowledge_gradient::BatchKnowledgeGradient;
-pub use local::{Direction, Dsa, Line, TrustRegion};
-pub use memory::Memory;
-pub use outcome::{Constraint, Goal, Objective};
-pub use reach::Reach;
-pub use round::Round;
+pub use line::{Direction, Line};
 pub use safe::Safe;
-pub use scope::Scope;
-pub use setup::{Setup, Start};
 pub use standard::Standard;
+pub use trust_region::TrustRegion;
 
-pub(crate) use position::Position;
-pub(crate) use recommend::{best_mean_anywhere, best_result};
+pub use crate::defaults::{Setup, Start};
+pub use crate::round::{Batch, Candidate, History, Memory, Outlook, Round, Scope};
 
 use crate::Result;
 use crate::acquisition::Acquisition;
 use crate::error::type_label;
+use crate::round::best_mean_anywhere;
 use crate::surrogate::Surrogate;
 
 /// A way of choosing points. It holds settings only: what it carries between asks goes in a [`Memory`].

@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
-use super::models::INDUCING_POINTS;
 use super::standard::textbook_step;
 use super::{Batch, Memory, Round, Setup, Strategy};
 use crate::Result;
+use crate::defaults::models::INDUCING_POINTS;
 use crate::kernel::MainEffects;
 use crate::surrogate::{GaussianProcess, Sparse, Surrogate, Warp, Warped};
 

@@ -15,43 +15,30 @@
 //! # Ok::<(), bayesopt::Error>(())
 //! ```
 
-mod archive;
-mod best_of;
-mod committee;
+mod choice;
 mod data;
-mod dented;
-mod evidence;
-#[cfg(test)]
-mod evidence_tests;
-mod exact;
 mod fit;
-mod gaussian_process;
+mod gp;
 mod importance;
 mod model;
+mod penalised;
 mod posterior;
-mod prior;
-mod sampling;
-mod scale;
-mod sparse;
 mod subset;
 mod validation;
-mod warped;
+mod warp;
 
 use std::sync::Arc;
 
-pub use best_of::BestOf;
-pub use committee::Committee;
+pub use choice::{BestOf, Committee};
 pub use data::Data;
 pub use fit::{Effort, Fit, Fitting};
-pub use gaussian_process::GaussianProcess;
+pub use gp::{GaussianProcess, Sparse};
 pub use model::{Estimate, Model};
 pub use posterior::{Gradients, Posterior, Prediction};
-pub use scale::{Scale, Warp};
-pub use sparse::Sparse;
 pub use validation::Validation;
-pub use warped::Warped;
+pub use warp::{Scale, Warp, Warped};
 
-pub(crate) use prior::checked_covariance;
+pub(crate) use gp::checked_covariance;
 
 use crate::error::type_label;
 use crate::{Result, Space};

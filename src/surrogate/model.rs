@@ -3,9 +3,9 @@ use std::sync::Arc;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 
-use super::dented::Dented;
-use super::prior::Prior;
-use super::{Data, Fit, Gradients, Posterior, Prediction, Scale, sampling};
+use super::gp::{Prior, sampling};
+use super::penalised::Penalised;
+use super::{Data, Fit, Gradients, Posterior, Prediction, Scale};
 use crate::error::require_finite;
 use crate::numeric::differences;
 use crate::numeric::linalg::block;
@@ -205,10 +205,10 @@ impl Model {
 
     /// The model as if `y` had been seen at `x` with no noise. A posterior that cannot be conditioned
     /// has its variance lowered near those points instead.
-    pub(crate) fn suppose(&self, x: ArrayView2<f64>, y: ArrayView1<f64>) -> Result<Self> {
+    pub(crate) fn fantasise(&self, x: ArrayView2<f64>, y: ArrayView1<f64>) -> Result<Self> {
         let posterior = match self.posterior.condition(x, y, 0.0) {
             Err(Error::Unsupported(_)) => {
-                Arc::new(Dented { inner: self.clone(), at: x.to_owned() })
+                Arc::new(Penalised { inner: self.clone(), at: x.to_owned() })
             }
             conditioned => conditioned?,
         };

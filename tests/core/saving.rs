@@ -126,8 +126,8 @@ fn a_damaged_trial_is_refused_by_name() {
 
 #[test]
 fn a_newer_format_is_refused_by_name() {
-    let newer = json!({"optimizer": {"format": 2, "trials": "anything"}, "study": {"novelty": 1}});
-    assert_refused(serde_json::from_value::<SavedStudy>(newer), "format 2");
+    let newer = json!({"optimizer": {"format": 3, "trials": "anything"}, "study": {"novelty": 1}});
+    assert_refused(serde_json::from_value::<SavedStudy>(newer), "format 3");
 }
 
 fn stored(strategy: &str) -> PathBuf {

@@ -52,11 +52,12 @@ pub fn amend(study: &Path, id: u64, changes: &[String]) -> Result<()> {
 /// A trial's result, with whatever `changes` do not mention left as it is.
 fn amended(optimizer: &Optimizer, id: u64, changes: &[String]) -> Result<Entry> {
     let (trial, outcomes) = (optimizer.trial(id)?, optimizer.setup().outcomes());
-    let mut entry = Entry { id: Some(id), sd: trial.deviations().clone(), ..Entry::default() };
+    let mut entry = Entry { id: Some(id), ..Entry::default() };
     if trial.status() != Status::Pending && trial.status() != Status::Cancelled {
         entry.values.extend(outcomes.iter().map(|&name| (name.into(), trial.value(name))));
     }
-    entry.sd.retain(|name, _| outcomes.contains(&name.as_str()));
+    let sd = entry.sd.insert(trial.deviations().clone());
+    sd.retain(|name, _| outcomes.contains(&name.as_str()));
     for change in changes {
         let (name, text) = assignment(change)?;
         let is_its_sd = |outcome: &&&str| sheet::sd_field(outcome, optimizer) == name;
@@ -64,14 +65,19 @@ fn amended(optimizer: &Optimizer, id: u64, changes: &[String]) -> Result<Entry> 
             let value = (text != "failed").then(|| number(name, text)).transpose()?;
             entry.values.insert(name.into(), value);
         } else if let Some(&outcome) = outcomes.iter().find(is_its_sd) {
-            entry.sd.insert(outcome.into(), number(name, text)?);
+            sd.insert(outcome.into(), number(name, text)?);
         } else {
             ensure!(
                 optimizer.space().index_of(name).is_ok(),
                 "`{name}` is neither a parameter nor an outcome ({})",
                 outcomes.join(", ")
             );
-            entry.params = entry.params.with(name, setting(optimizer.space(), name, text)?);
+            entry.params = Some(
+                entry
+                    .params
+                    .unwrap_or_default()
+                    .with(name, setting(optimizer.space(), name, text)?),
+            );
         }
     }
     Ok(entry)

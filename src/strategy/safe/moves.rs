@@ -8,11 +8,12 @@ use ndarray::ArrayView2;
 use rand::RngExt;
 
 use super::set::SafeSet;
+use crate::Reach;
 use crate::numeric::linalg::{block, stack};
 use crate::numeric::random::gaussian;
 use crate::numeric::vector::{dot, largest};
 use crate::search::{Region, Score, Search, score_all};
-use crate::strategy::{Batch, Outlook, Reach};
+use crate::strategy::{Batch, Outlook};
 use crate::surrogate::Model;
 use crate::{Error, Random, Result};
 

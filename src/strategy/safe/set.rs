@@ -93,7 +93,7 @@ impl SafeSet {
         for Margin { model, .. } in &self.margins {
             let informed = match awaited.nrows() {
                 0 => model.clone(),
-                _ => model.suppose(awaited, model.mean(awaited)?.view())?,
+                _ => model.fantasise(awaited, model.mean(awaited)?.view())?,
             };
             doubt.zip_mut_with(&informed.predict(x)?.variance, |most, variance| {
                 *most = most.max(*variance)

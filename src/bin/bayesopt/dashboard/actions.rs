@@ -108,7 +108,7 @@ impl Dashboard {
         let (optimizer, mut csv) = (&campaign.optimizer, Vec::from("\u{feff}"));
         match name {
             "study.toml" => return Ok(self.files.study_text()?.into()),
-            "model.json" => return campaign.to_json(),
+            "model.json" => return crate::store::to_json(&campaign),
             "results.csv" => {
                 sheet::results(optimizer, &Vec::from_iter(optimizer.trials()), &mut csv)?
             }

@@ -82,7 +82,10 @@ fn measurement(object: &Map<String, Value>, optimizer: &Optimizer) -> Result<Mea
     let mut entry = Entry::default();
     for name in optimizer.setup().outcomes() {
         entry.values.extend(number(name)?.map(|value| (name.into(), value)));
-        entry.sd.extend(number(&sd_field(name, optimizer))?.flatten().map(|sd| (name.into(), sd)));
+        entry
+            .sd
+            .get_or_insert_default()
+            .extend(number(&sd_field(name, optimizer))?.flatten().map(|sd| (name.into(), sd)));
     }
     Ok(entry.measurement())
 }

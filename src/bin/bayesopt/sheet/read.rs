@@ -55,17 +55,19 @@ impl<'a> Reader<'a> {
             };
             entry.values.extend(value.map(|value| (name.into(), value)));
             if let Some(heading) = column(self.table, &sd_field(name, self.optimizer)) {
-                entry.sd.extend(row.number(&heading)?.map(|sd| (name.into(), sd)));
+                entry
+                    .sd
+                    .get_or_insert_default()
+                    .extend(row.number(&heading)?.map(|sd| (name.into(), sd)));
             }
         }
         if entry.values.is_empty() || matches!(status.as_str(), "retracted" | "cancelled") {
             return Ok(None);
         }
         entry.id = if with_id { self.id(row)? } else { None };
-        entry.params = self.point(row)?;
-        if entry.id.is_none() && entry.params.values().is_empty() {
-            entry.params = self.pool_row(row)?;
-        }
+        let point = self.point(row)?;
+        let is_unplaced = entry.id.is_none() && point.values().is_empty();
+        entry.params = Some(if is_unplaced { self.pool_row(row)? } else { point });
         Ok(Some(entry))
     }
 

@@ -82,7 +82,7 @@ fn tell_row(
 ) -> Result<bool> {
     let optimizer = &mut campaign.optimizer;
     let old = entry.id.map(|id| optimizer.trial(id).cloned()).transpose()?;
-    let point = completed(&entry.params, old.as_ref(), optimizer)?;
+    let point = completed(&entry.params.clone().unwrap_or_default(), old.as_ref(), optimizer)?;
     let values = entry.values.iter().filter_map(|(name, value)| Some((name, (*value)?)));
     let twins = earlier.entry(fingerprint(point.values().iter(), values)).or_default();
     let twin = twins.iter().position(|&id| entry.id.is_none_or(|own| own == id));

@@ -1,8 +1,7 @@
 //! A study on disk: its TOML file, and its state beside it, shared by any number of processes.
 
-mod campaign;
-mod entry;
 mod files;
+mod saved;
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -13,9 +12,9 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 use bayesopt::{OptimizerBuilder, Study};
 
-pub use campaign::Campaign;
-pub use entry::Entry;
+pub use bayesopt::operation::{Campaign, Entry};
 pub use files::{Files, open_lock, remove_if_present, replace};
+pub use saved::to_json;
 
 /// Reads and changes one study. Every call sees the latest files, whoever wrote them.
 pub struct Store {
@@ -69,7 +68,7 @@ impl Store {
         let before = self.loaded.take().and_then(|(_, bytes)| bytes);
         let mut campaign = Arc::unwrap_or_clone(campaign);
         let answer = change(&mut campaign)?;
-        let after = campaign.to_json()?;
+        let after = to_json(&campaign)?;
         if before.as_ref() != Some(&after) {
             replace(&self.files.state(), &after)?;
         }
@@ -99,7 +98,7 @@ impl Store {
         let settings = Settings::parse(text, &self.files)?;
         let mut campaign = settings.resume(None, &self.files)?;
         fill(&mut campaign)?;
-        replace(&self.files.state(), &campaign.to_json()?)?;
+        replace(&self.files.state(), &to_json(&campaign)?)?;
         replace(self.files.study(), settings.text.as_bytes())
     }
 
@@ -127,8 +126,11 @@ impl Settings {
     fn resume(&self, state: Option<&[u8]>, files: &Files) -> Result<Campaign> {
         let (study, builder) = (self.study.clone(), self.builder.clone());
         match state {
-            None => Campaign::start(study, builder).context(files.study().display().to_string()),
-            Some(bytes) => Campaign::resume(study, builder, bytes).with_context(|| {
+            None => builder
+                .build()
+                .map(|optimizer| Campaign { study, optimizer, replaced: Vec::new() })
+                .context(files.study().display().to_string()),
+            Some(bytes) => saved::from_json(study, builder, bytes).with_context(|| {
                 format!("{} cannot go on from {}", files.study().display(), files.state().display())
             }),
         }

@@ -1,0 +1,128 @@
+//! Changes to a study as data. Every change is made by one, so a journal of them misses nothing.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Optimizer, Trial};
+use crate::round::Memory;
+use crate::{Error, Result};
+
+/// One change to an [`Optimizer`]. Replaying it fits no model, and gives the same state to the bit.
+///
+/// ```
+/// use bayesopt::{Optimizer, Space};
+///
+/// let mut optimizer = Optimizer::minimize(Space::from_bounds([0.0..=1.0])?).build()?;
+/// let mut copy = optimizer.clone();
+/// optimizer.record_events();
+/// let trial = optimizer.ask()?;
+/// optimizer.tell(trial.id(), 0.3)?;
+/// for event in optimizer.take_events() {
+///     copy.replay(event)?;
+/// }
+/// assert_eq!(copy.state(), optimizer.state());
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Event {
+    /// Trials were opened.
+    Asked {
+        /// The new trials.
+        trials: Vec<Trial>,
+        /// What the strategy carries to the next ask.
+        memory: Memory,
+    },
+    /// An open trial, or one that was never asked for, has its first result or has failed.
+    Told(Trial),
+    /// A trial changed in a way that takes back nothing: it was cancelled, or gained an outcome.
+    Updated(Trial),
+    /// A result was replaced or withdrawn.
+    Corrected(Trial),
+}
+
+impl Event {
+    /// The trials that it concerns, as they are after it.
+    pub fn trials(&self) -> &[Trial] {
+        match self {
+            Self::Asked { trials, .. } => trials,
+            Self::Told(trial) | Self::Updated(trial) | Self::Corrected(trial) => {
+                std::slice::from_ref(trial)
+            }
+        }
+    }
+
+    fn trials_mut(&mut self) -> &mut [Trial] {
+        match self {
+            Self::Asked { trials, .. } => trials,
+            Self::Told(trial) | Self::Updated(trial) | Self::Corrected(trial) => {
+                std::slice::from_mut(trial)
+            }
+        }
+    }
+}
+
+impl Optimizer {
+    /// Keeps every later change until [`take_events`](Self::take_events) is called.
+    pub fn record_events(&mut self) {
+        self.events.get_or_insert_default();
+    }
+
+    /// The recorded changes since the last call, oldest first.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.events.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// Makes a change that an optimizer with the same settings and earlier trials recorded. It is not
+    /// recorded again.
+    ///
+    /// # Errors
+    /// If one of its trials does not fit the settings, or does not follow those that are there.
+    pub fn replay(&mut self, mut event: Event) -> Result<()> {
+        let mut problem = self.setup.problem.clone();
+        for (trial, next) in event.trials_mut().iter_mut().zip(self.trials.len() as u64..) {
+            if trial.id > next {
+                return Err(Error::trial(trial.id, "it is out of order"));
+            }
+            trial.readmit(&mut problem)?;
+        }
+        self.setup.problem = problem;
+        self.apply(event);
+        Ok(())
+    }
+
+    pub(super) fn commit(&mut self, event: Event) {
+        if let Some(events) = &mut self.events {
+            events.push(event.clone());
+        }
+        self.apply(event);
+    }
+
+    fn apply(&mut self, event: Event) {
+        match event {
+            Event::Asked { trials, memory } => {
+                trials.into_iter().for_each(|trial| self.store(trial));
+                self.memory = memory;
+            }
+            Event::Told(trial) => {
+                let id = trial.id;
+                self.store(trial);
+                self.note_told(id);
+            }
+            Event::Updated(trial) => self.store(trial),
+            Event::Corrected(trial) => {
+                // Warm starts and trust regions were shaped by the old result.
+                self.memory = Memory::default();
+                self.store(trial);
+            }
+        }
+    }
+
+    fn store(&mut self, trial: Trial) {
+        tracing::debug!(id = trial.id, status = ?trial.status, "recorded");
+        match self.trials.get_mut(trial.id as usize) {
+            Some(old) => *old = trial,
+            None => self.trials.push(trial),
+        }
+    }
+}

@@ -1,0 +1,313 @@
+use std::sync::Arc;
+
+use ndarray::Array2;
+
+use super::Round;
+use super::dissimilarity::Dissimilarity;
+use super::history::matching_rows;
+use crate::Picking;
+use crate::acquisition::{Acquisition, Beliefs, Weighted};
+use crate::defaults::Start;
+use crate::numeric::linalg::stack;
+use crate::search::{Breadth, Found, Region, Score, Search};
+use crate::{Error, Random, Result};
+
+/// Points that are awaited together are kept this share of the searched region apart, where they can be.
+const SPACING: f64 = 0.02;
+
+/// A point to be tried.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// Its coordinates.
+    pub x: Vec<f64>,
+}
+
+impl From<Vec<f64>> for Candidate {
+    fn from(x: Vec<f64>) -> Self {
+        Self { x }
+    }
+}
+
+/// Beliefs and an acquisition, kept up to date with the points that are awaited as a batch grows.
+#[derive(Clone)]
+pub struct Outlook {
+    beliefs: Beliefs,
+    acquisition: Arc<dyn Acquisition>,
+    /// How many awaited points the beliefs account for.
+    accounted: usize,
+}
+
+impl Outlook {
+    /// An outlook from beliefs that know nothing of pending trials yet.
+    pub fn new(beliefs: Beliefs, acquisition: Arc<dyn Acquisition>) -> Self {
+        Self { beliefs, acquisition, accounted: 0 }
+    }
+
+    /// The beliefs as of the latest score.
+    pub fn beliefs(&self) -> &Beliefs {
+        &self.beliefs
+    }
+}
+
+/// The points of one ask, as they are picked. It keeps them valid, untried and apart.
+#[derive(Clone)]
+pub struct Batch<'a> {
+    round: &'a Round<'a>,
+    wanted: usize,
+    picks: Vec<Candidate>,
+    /// The rows of the pool among which picks are sought, once it has been scored.
+    shortlist: Vec<usize>,
+    random: Random,
+}
+
+impl<'a> Batch<'a> {
+    pub(crate) fn new(round: &'a Round<'a>, wanted: usize) -> Self {
+        Self { round, wanted, picks: Vec::new(), shortlist: Vec::new(), random: round.random() }
+    }
+
+    pub(crate) fn into_picks(self) -> Vec<Candidate> {
+        self.picks
+    }
+
+    pub(crate) fn round(&self) -> &'a Round<'a> {
+        self.round
+    }
+
+    /// How many more points are wanted.
+    pub fn remaining(&self) -> usize {
+        self.wanted - self.picks.len()
+    }
+
+    /// The id that the next point's trial will have.
+    pub fn next_id(&self) -> u64 {
+        self.round.next_id + self.picks.len() as u64
+    }
+
+    /// The generator for this ask.
+    pub fn random(&mut self) -> &mut Random {
+        &mut self.random
+    }
+
+    /// Where the next point may lie, which under `max_step` follows each pick. Narrow it for a local search.
+    pub fn region(&self) -> Region {
+        self.round.within_step(self.last())
+    }
+
+    fn last(&self) -> Option<&[f64]> {
+        self.picks.last().map(|pick| pick.x.as_slice())
+    }
+
+    /// The log of the proximal weight on the next point, if there is one.
+    pub fn nearness(&self) -> Option<impl Score + use<>> {
+        self.round.nearness(self.last())
+    }
+
+    /// The pending trials, then the points picked so far.
+    pub fn awaited(&self) -> Array2<f64> {
+        let pending = self.round.history.pending.rows().into_iter().map(|row| row.to_vec());
+        stack(
+            pending.chain(self.picks.iter().map(|pick| pick.x.clone())),
+            self.round.setup.space.dimension(),
+        )
+    }
+
+    /// Whether `x` may be suggested: it is neither tried nor awaited, or replicates are allowed and it
+    /// has not failed; and it keeps the user's least distance from the awaited points.
+    pub fn is_open(&self, x: &[f64]) -> bool {
+        self.is_untried(x) && self.is_apart(x, self.round.setup.diversity.min_distance)
+    }
+
+    fn is_apart(&self, x: &[f64], distance: f64) -> bool {
+        let picks = self.picks.iter().map(|pick| ndarray::aview1(&pick.x));
+        let mut awaited = self.round.history.pending.rows().into_iter().chain(picks);
+        let space = &self.round.setup.space;
+        distance == 0.0
+            || awaited.all(|other| space.squared_distance(other, x.into()) >= distance * distance)
+    }
+
+    pub(crate) fn is_untried(&self, x: &[f64]) -> bool {
+        let (history, replicates) = (&self.round.history, self.round.setup.replicates);
+        let is_picked = || {
+            self.picks.iter().any(|pick| {
+                matching_rows(crate::numeric::linalg::block(&pick.x), x).next().is_some()
+            })
+        };
+        let is_awaited =
+            || matching_rows(history.pending.view(), x).next().is_some() || is_picked();
+        x.len() == history.x.ncols()
+            && !history.has_tried(x, replicates)
+            && (replicates || !is_awaited())
+    }
+
+    /// Adds a point, at the nearest valid setting. It must be open, and within [`region`](Self::region).
+    pub fn push(&mut self, candidate: impl Into<Candidate>) -> Result<()> {
+        let (mut candidate, region) = (candidate.into(), self.region());
+        let was_inside = region.contains(&candidate.x);
+        let rows = region.space().rows();
+        if rows.is_none() {
+            candidate.x = region.snap(&candidate.x);
+        }
+        let fault = if self.remaining() == 0 {
+            "more points than were asked for"
+        } else if !was_inside || !region.contains(&candidate.x) {
+            "a point outside the limits"
+        } else if rows.is_some_and(|rows| rows.find(&candidate.x).is_none()) {
+            "a point that is not a row of the pool"
+        } else if !self.is_open(&candidate.x) {
+            "a point that is tried or pending"
+        } else {
+            self.picks.push(candidate);
+            return Ok(());
+        };
+        Err(Error::component("strategy", format!("proposed {fault}")))
+    }
+
+    /// The outlook's score for the next point: aware of all that is awaited, and weighted.
+    pub fn score(&mut self, outlook: &mut Outlook) -> Result<Weighted> {
+        let awaited = self.awaited();
+        let (new, beliefs) = (
+            awaited.slice(ndarray::s![outlook.accounted.min(awaited.nrows()).., ..]),
+            outlook.beliefs.clone(),
+        );
+        let picking = self.round.setup.diversity.kind;
+        outlook.beliefs = if picking != Picking::Conditioned {
+            beliefs
+        } else if outlook.acquisition.handles_pending() && beliefs.incumbent().is_some() {
+            beliefs.with_pending(new)?
+        } else {
+            beliefs.expecting(new)?
+        };
+        outlook.accounted = awaited.nrows();
+        let mut score = Weighted::new(&*outlook.acquisition, &outlook.beliefs, &mut self.random)?;
+        if picking == Picking::Ranked && awaited.nrows() > 0 {
+            score =
+                score.times(Dissimilarity { space: self.round.setup.space.clone(), from: awaited });
+        }
+        Ok(self.nearness().into_iter().fold(score, Weighted::times))
+    }
+
+    /// The best open point of `score` in `region`, apart from the awaited ones if it can be.
+    pub fn search(
+        &mut self,
+        score: &dyn Score,
+        region: &Region,
+        anchors: &[Vec<f64>],
+        breadth: Breadth,
+    ) -> Result<Option<Found>> {
+        if region.space().pool().is_some() {
+            return self.search_rows(score, score, region);
+        }
+        let (awaited, mut random) = (self.awaited(), self.random.clone());
+        let widest = region
+            .bounds()
+            .iter()
+            .fold(0.0, |widest, (low, high)| (high - low).min(1.0).max(widest));
+        let search = Search {
+            region,
+            anchors,
+            is_open: &|x| self.is_apart(x, SPACING * widest) && self.is_open(x),
+            breadth,
+            deadline: self.round.deadline,
+        };
+        let mut found = search.maximize(score, &mut random)?;
+        if found.is_none() && awaited.nrows() > 0 {
+            found =
+                Search { is_open: &|x| self.is_open(x), ..search }.maximize(score, &mut random)?;
+        }
+        self.random = random;
+        Ok(found)
+    }
+
+    /// The best open row of the shortlist, which is drawn up by `screen` whenever it has none to give.
+    fn search_rows(
+        &mut self,
+        score: &dyn Score,
+        screen: &dyn Score,
+        region: &Region,
+    ) -> Result<Option<Found>> {
+        let search = Search {
+            is_open: &|x| self.is_open(x),
+            deadline: self.round.deadline,
+            ..Search::new(region)
+        };
+        // Under a step limit the region moves with each pick, and leaves the shortlist behind.
+        let kept = if self.round.setup.max_step.is_some() { &[] } else { &self.shortlist[..] };
+        if let Some(found) = search.best_row(score, kept)? {
+            return Ok(Some(found));
+        }
+        let shortlist = search.shortlist(screen)?;
+        let found = search.best_row(score, &shortlist);
+        self.shortlist = shortlist;
+        found
+    }
+
+    /// The best next point of `outlook` in `region`. It is not added.
+    pub fn find(
+        &mut self,
+        outlook: &mut Outlook,
+        region: &Region,
+        breadth: Breadth,
+    ) -> Result<Option<Found>> {
+        let score = self.score(outlook)?;
+        if let Some(acquisition) = region.space().pool().and(outlook.acquisition.screen()) {
+            let screen = self.score(&mut Outlook { acquisition, ..outlook.clone() })?;
+            return self.search_rows(&score, &screen, region);
+        }
+        self.search(&score, region, &outlook.beliefs.anchors(), breadth)
+    }
+
+    /// Adds the best points of `outlook`, one after another, until the batch is full or none is left.
+    /// Past the deadline, points after the first come from the initial design.
+    pub fn fill(&mut self, outlook: &mut Outlook) -> Result<()> {
+        self.fill_within(outlook, Breadth::default())
+    }
+
+    pub(crate) fn fill_within(&mut self, outlook: &mut Outlook, breadth: Breadth) -> Result<()> {
+        while self.remaining() > 0 && !self.is_out_of_time() {
+            let Some(found) = self.find(outlook, &self.region(), breadth)? else {
+                break;
+            };
+            self.push(found.x)?;
+        }
+        self.spread_if_out_of_time()
+    }
+
+    /// Whether the deadline has passed, and there is a first point to show for it.
+    pub fn is_out_of_time(&self) -> bool {
+        self.round.deadline.has_passed() && !self.picks.is_empty()
+    }
+
+    /// Completes the batch from the initial design, if there is no time for better.
+    pub fn spread_if_out_of_time(&mut self) -> Result<()> {
+        if self.is_out_of_time() {
+            self.spread(Start { size: self.wanted, centre_first: false })
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Adds points of the initial design until the batch is full or none is left.
+    pub fn spread(&mut self, start: Start) -> Result<()> {
+        let (setup, mut random) = (self.round.setup, self.random.clone());
+        let (dimension, size) = (setup.space.dimension(), start.size.max(self.wanted));
+        let centre_first = start.centre_first && setup.design.is_none();
+        // They may be the only known way into a small region that a predicate leaves.
+        let anchors: Vec<_> = self.round.settings_within_rules().collect();
+        while self.remaining() > 0 {
+            let shares = match (self.next_id() as usize).checked_sub(centre_first.into()) {
+                Some(index) => {
+                    setup.design.unwrap_or_default().point(index, size, dimension, self.round.seed)
+                }
+                None => vec![0.5; dimension],
+            };
+            let region = self.region();
+            let search =
+                Search { anchors: &anchors, is_open: &|x| self.is_open(x), ..Search::new(&region) };
+            let Some(x) = search.place(&shares, &mut random) else { break };
+            self.push(x)?;
+        }
+        self.random = random;
+        Ok(())
+    }
+}

@@ -1,0 +1,66 @@
+use std::collections::BTreeMap;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::surrogate::Fit;
+
+const MODEL: &str = "model/";
+const NOTES: &str = "notes";
+
+/// What a strategy carries from one ask to the next. It is saved with the study.
+///
+/// It is emptied when a result is corrected or the settings change, so a strategy must be able to
+/// start again from the history alone. It may come from a damaged file, so check what is read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Memory(BTreeMap<String, serde_json::Value>);
+
+/// A fit, with the number of results at which it was last adjusted and last made thoroughly.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Remembered {
+    pub surrogate: String,
+    pub fit: Fit,
+    pub adjusted_at: usize,
+    pub restarted_at: usize,
+}
+
+impl Memory {
+    /// What was kept under `key`, if it is there and of that type.
+    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        T::deserialize(self.0.get(key)?).ok()
+    }
+
+    /// Keeps `value` under `key`. Numbers that are not finite cannot be read back.
+    pub fn set(&mut self, key: &str, value: &impl Serialize) {
+        self.0.insert(key.into(), serde_json::to_value(value).unwrap_or_default());
+    }
+
+    /// Tells the user something about this ask, such as a fallback, through the optimizer's report.
+    pub fn note(&mut self, text: impl Into<String>) {
+        let mut notes = self.notes();
+        notes.push(text.into());
+        self.set(NOTES, &notes);
+    }
+
+    pub(crate) fn notes(&self) -> Vec<String> {
+        self.get(NOTES).unwrap_or_default()
+    }
+
+    pub(crate) fn clear_notes(&mut self) {
+        self.0.remove(NOTES);
+    }
+
+    pub(crate) fn recall(&self, model: &str) -> Option<Remembered> {
+        self.get(&format!("{MODEL}{model}"))
+    }
+
+    pub(crate) fn remember(&mut self, model: &str, fit: &Remembered) {
+        self.set(&format!("{MODEL}{model}"), fit);
+    }
+
+    pub(crate) fn fits(&self) -> BTreeMap<String, Fit> {
+        let models = self.0.keys().filter_map(|key| key.strip_prefix(MODEL));
+        models.filter_map(|model| Some((model.into(), self.recall(model)?.fit))).collect()
+    }
+}

@@ -1,0 +1,84 @@
+use std::sync::Arc;
+
+use rand::seq::IndexedRandom;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::numeric::linalg::block;
+use crate::round::subspace::{self, Move, Stance, direction};
+use crate::strategy::{Batch, Memory, Round, Setup, Start, Strategy};
+use crate::surrogate::Surrogate;
+
+/// Which way a [`Line`] runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Direction {
+    /// Towards a random point of the space.
+    Random,
+    /// Along each axis in turn.
+    Coordinate,
+    /// Up the slope of the posterior mean on every other step, and at random between, to keep the
+    /// slope known.
+    #[default]
+    Ascent,
+}
+
+/// LineBO: each point is the best of the acquisition on a line through the incumbent.
+///
+/// A line cannot change a category, so those get steps of their own, in proportion to their number.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Line {
+    /// Which way the lines run.
+    pub direction: Direction,
+}
+
+impl Line {
+    /// Lines in this direction.
+    pub fn new(direction: Direction) -> Self {
+        Self { direction }
+    }
+
+    fn choose(&self, round: &Round, stance: &Stance, batch: &mut Batch) -> Result<Move> {
+        let (region, turn) = (round.region(), batch.next_id() as usize);
+        let free: Vec<usize> = region.free_axes().collect();
+        let Some(&drawn) = free.choose(batch.random()) else { return Ok(Move::Axes(free)) };
+        Ok(match self.direction {
+            Direction::Coordinate => Move::Axes(vec![free[turn % free.len()]]),
+            _ if region.space().axes()[drawn].is_categorical() => Move::Axes(vec![drawn]),
+            Direction::Ascent if turn.is_multiple_of(2) => {
+                let (_, slopes) = stance
+                    .outlook
+                    .beliefs()
+                    .objective()
+                    .predict_with_gradients(block(&stance.centre))?;
+                Move::Line(direction(
+                    region,
+                    &vec![0.0; stance.centre.len()],
+                    &slopes.mean.row(0).to_vec(),
+                ))
+            }
+            _ => Move::Line(direction(region, &stance.centre, &region.sample(batch.random()))),
+        })
+    }
+}
+
+impl Strategy for Line {
+    fn check(&self, setup: &Setup) -> Result<()> {
+        crate::round::outlook::check(self.name(), setup)
+    }
+
+    fn start(&self, setup: &Setup) -> Option<Start> {
+        Some(crate::round::outlook::start(setup))
+    }
+
+    fn surrogate(&self, setup: &Setup) -> Arc<dyn Surrogate> {
+        setup.adaptive_surrogate()
+    }
+
+    fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
+        subspace::fill(round, memory, batch, |stance, batch| self.choose(round, stance, batch))
+    }
+}
