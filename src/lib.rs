@@ -25,6 +25,8 @@ mod optimizer;
 mod problem;
 mod round;
 pub mod search;
+#[cfg(feature = "csv")]
+pub mod sheet;
 mod solver;
 mod space;
 pub mod strategy;

@@ -1,14 +1,14 @@
 //! The commands that make one change to a study, or answer one question about it.
 
-use std::io::{Read, stdin, stdout};
+use std::io::{Read, Write, stdin, stdout};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use bayesopt::sheet::{self, Rules, Sheet};
 use bayesopt::table::Table;
 use bayesopt::{Ask, Optimizer, Space, Status, Value};
 
 use crate::console::say;
-use crate::sheet::{self, Rules};
 use crate::store::{Campaign, Entry, Store};
 
 pub fn ask(study: &Path, count: usize, context: &[String]) -> Result<()> {
@@ -27,15 +27,26 @@ pub fn ask(study: &Path, count: usize, context: &[String]) -> Result<()> {
             trials.len()
         ));
     }
-    sheet::batch(&store.read()?.optimizer, &Vec::from_iter(&trials), stdout())
+    print(&sheet::batch(&store.read()?.optimizer, &Vec::from_iter(&trials)))
 }
 
 pub fn pending(study: &Path) -> Result<()> {
     let optimizer = &Store::new(study).read()?.optimizer;
-    sheet::batch(optimizer, &Vec::from_iter(optimizer.pending()), stdout())
+    print(&sheet::batch(optimizer, &Vec::from_iter(optimizer.pending())))
 }
 
-pub fn tell(study: &Path, sheet: &Path, rules: Rules) -> Result<()> {
+#[derive(Clone, Copy, clap::Args)]
+pub struct TellOptions {
+    /// Let a row replace the result that its trial already has
+    #[arg(long, conflicts_with = "past")]
+    amend: bool,
+    /// Ignore the id column, as for the export of another study
+    #[arg(long)]
+    past: bool,
+}
+
+pub fn tell(study: &Path, sheet: &Path, TellOptions { amend, past }: TellOptions) -> Result<()> {
+    let rules = Rules { amend, past };
     let table = read_table(sheet)?;
     let summary = Store::new(study).update(|campaign| Ok(sheet::tell(campaign, &table, rules)?))?;
     say(summary);
@@ -90,7 +101,7 @@ pub fn retract(study: &Path, ids: &[u64]) -> Result<()> {
 pub fn best(study: &Path, of_the_model: bool) -> Result<()> {
     let optimizer = &Store::new(study).read()?.optimizer;
     if of_the_model {
-        sheet::predictions(optimizer, &[optimizer.recommend()?], stdout())
+        print(&sheet::predictions(optimizer, &[optimizer.recommend()?])?)
     } else {
         ensure!(optimizer.best().is_some(), "no result is within the bounds and constraints yet");
         print_best(optimizer)
@@ -101,17 +112,22 @@ pub fn best(study: &Path, of_the_model: bool) -> Result<()> {
 pub fn print_best(optimizer: &Optimizer) -> Result<()> {
     let is_single = optimizer.setup().objectives().len() == 1;
     let best = if is_single { Vec::from_iter(optimizer.best()) } else { optimizer.pareto() };
-    sheet::results(optimizer, &best, stdout())
+    print(&sheet::results(optimizer, &best))
 }
 
 pub fn predict(study: &Path, points: &Path) -> Result<()> {
     let optimizer = &Store::new(study).read()?.optimizer;
-    sheet::predictions(optimizer, &sheet::points(&read_table(points)?, optimizer)?, stdout())
+    print(&sheet::predictions(optimizer, &sheet::points(&read_table(points)?, optimizer)?)?)
 }
 
 pub fn export(study: &Path) -> Result<()> {
     let optimizer = &Store::new(study).read()?.optimizer;
-    sheet::results(optimizer, &Vec::from_iter(optimizer.trials()), stdout())
+    print(&sheet::results(optimizer, &Vec::from_iter(optimizer.trials())))
+}
+
+fn print(sheet: &Sheet) -> Result<()> {
+    stdout().write_all(&sheet.to_csv()?)?;
+    Ok(stdout().flush()?)
 }
 
 /// Reads a file, which may be a pipe, or standard input for `-`.

@@ -5,7 +5,6 @@ mod console;
 mod dashboard;
 mod pipe;
 mod run;
-mod sheet;
 mod store;
 
 use std::io;
@@ -77,7 +76,7 @@ are rows that were told before. A file with a fault changes nothing.")]
         /// The CSV file, or - for standard input
         sheet: PathBuf,
         #[command(flatten)]
-        rules: sheet::Rules,
+        rules: commands::TellOptions,
     },
     /// Correct a trial's results or settings
     #[command(after_help = "Example:\n  bayesopt amend study.toml 12 y=4.7 a=0.25")]

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail};
+use bayesopt::sheet::{self, Rules};
 use bayesopt::table::Table;
 use bayesopt::{Point, Trial};
 use serde::Deserialize;
@@ -12,7 +13,6 @@ use serde_json::{Value, from_slice, json};
 use super::plots;
 use super::setup::{self, Uploads};
 use crate::run::control;
-use crate::sheet::{self, Rules};
 use crate::store::{Campaign, Entry, Files, Store};
 
 pub struct Dashboard {
@@ -104,18 +104,16 @@ impl Dashboard {
 
     pub fn download(&self, name: &str) -> Result<Vec<u8>> {
         let campaign = self.read()?;
-        // The mark tells Excel that the file is in UTF-8.
-        let (optimizer, mut csv) = (&campaign.optimizer, Vec::from("\u{feff}"));
-        match name {
+        let optimizer = &campaign.optimizer;
+        let sheet = match name {
             "study.toml" => return Ok(self.files.study_text()?.into()),
             "model.json" => return crate::store::to_json(&campaign),
-            "results.csv" => {
-                sheet::results(optimizer, &Vec::from_iter(optimizer.trials()), &mut csv)?
-            }
-            "batch.csv" => sheet::batch(optimizer, &Vec::from_iter(optimizer.pending()), &mut csv)?,
+            "results.csv" => sheet::results(optimizer, &Vec::from_iter(optimizer.trials())),
+            "batch.csv" => sheet::batch(optimizer, &Vec::from_iter(optimizer.pending())),
             _ => bail!("there is no download of that name"),
-        }
-        Ok(csv)
+        };
+        // The mark tells Excel that the file is in UTF-8.
+        Ok(["\u{feff}".into(), sheet.to_csv()?].concat())
     }
 
     /// The little that the page asks for every second.

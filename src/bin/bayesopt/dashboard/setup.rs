@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
 use bayesopt::Study;
+use bayesopt::sheet::{self, Rules};
 use bayesopt::table::Table;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use toml_edit::DocumentMut;
 use toml_edit::ser::{ValueSerializer, to_string_pretty};
 
-use crate::sheet::{self, Rules};
 use crate::store::{Store, remove_if_present, replace};
 
 /// The parts of a study file that the page may change.

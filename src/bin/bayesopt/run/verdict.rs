@@ -8,8 +8,8 @@ use bayesopt::{Measurement, Optimizer, Result, Status};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::sheet::sd_field;
 use crate::store::Entry;
+use bayesopt::sheet::sd_field;
 
 /// Only this much of the end of a file is read, since a simulator's log can be huge.
 const TAIL_BYTES: u64 = 1 << 20;

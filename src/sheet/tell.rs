@@ -3,20 +3,19 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use bayesopt::table::Table;
-use bayesopt::{Error, Optimizer, Point, Result, Status, Trial, Value};
+use crate::table::Table;
+use crate::{Error, Optimizer, Point, Result, Status, Trial, Value};
 use serde_json::json;
 
 use super::{Reader, own_column};
-use crate::store::{Campaign, Entry};
+use crate::operation::{Campaign, Entry};
 
-#[derive(Clone, Copy, Default, clap::Args)]
+/// How a sheet is told.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Rules {
     /// Let a row replace the result that its trial already has
-    #[arg(long, conflicts_with = "past")]
     pub amend: bool,
     /// Ignore the id column, as for the export of another study
-    #[arg(long)]
     pub past: bool,
 }
 
@@ -31,6 +30,8 @@ pub struct Summary {
     unknown_columns: Vec<String>,
 }
 
+/// Tells a sheet.
+///
 /// On an error some rows may have been told: the caller discards the campaign.
 pub fn tell(campaign: &mut Campaign, table: &Table, rules: Rules) -> Result<Summary> {
     let before = campaign.clone();

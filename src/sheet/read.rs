@@ -1,10 +1,10 @@
 //! Reading the rows of a sheet, in terms of one study.
 
-use bayesopt::table::{Row, Table};
-use bayesopt::{Error, Optimizer, Parameter, Point, Result, Space, Value};
+use crate::table::{Row, Table};
+use crate::{Error, Optimizer, Parameter, Point, Result, Space, Value};
 
 use super::{defused, own_column, sd_field};
-use crate::store::Entry;
+use crate::operation::Entry;
 
 /// Finds a study's columns in a table.
 pub struct Reader<'a> {

@@ -4,12 +4,12 @@ mod read;
 mod tell;
 mod write;
 
-use bayesopt::Optimizer;
+use crate::Optimizer;
 
 use read::Reader;
 pub use read::points;
-pub use tell::{Rules, tell};
-pub use write::{batch, predictions, results};
+pub use tell::{Rules, Summary, tell};
+pub use write::{Sheet, batch, predictions, results};
 
 /// The column or JSON field that gives an outcome's noise.
 pub fn sd_field(outcome: &str, optimizer: &Optimizer) -> String {

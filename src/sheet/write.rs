@@ -1,9 +1,6 @@
 //! Writing sheets.
 
-use std::io::Write;
-
-use anyhow::Result;
-use bayesopt::{Optimizer, Point, Trial, Value};
+use crate::{Error, Optimizer, Point, Result, Trial, Value};
 
 use super::{defused, own_column, sd_field};
 
@@ -11,12 +8,12 @@ use super::{defused, own_column, sd_field};
 type Column<'a, Row> = (String, Box<dyn Fn(&Row) -> String + 'a>);
 
 /// Trials to be done, with an empty column for each outcome.
-pub fn batch(optimizer: &Optimizer, trials: &[&Trial], output: impl Write) -> Result<()> {
-    write(&common_columns(optimizer), trials, output)
+pub fn batch(optimizer: &Optimizer, trials: &[&Trial]) -> Sheet {
+    write(&common_columns(optimizer), trials)
 }
 
 /// Trials with all that is known of them.
-pub fn results(optimizer: &Optimizer, trials: &[&Trial], output: impl Write) -> Result<()> {
+pub fn results(optimizer: &Optimizer, trials: &[&Trial]) -> Sheet {
     let mut columns = common_columns(optimizer);
     for name in optimizer.setup().outcomes() {
         if trials.iter().any(|trial| trial.deviations().contains_key(name)) {
@@ -28,12 +25,12 @@ pub fn results(optimizer: &Optimizer, trials: &[&Trial], output: impl Write) -> 
     columns.push((own_column("status", optimizer), Box::new(status)));
     let reason = |trial: &&Trial| trial.reason().unwrap_or_default().to_owned();
     columns.push((own_column("reason", optimizer), Box::new(reason)));
-    write(&columns, trials, output)
+    write(&columns, trials)
 }
 
 /// Points, with each outcome's predicted mean and deviation and, once trials have failed, the
 /// chance of success.
-pub fn predictions(optimizer: &Optimizer, points: &[Point], output: impl Write) -> Result<()> {
+pub fn predictions(optimizer: &Optimizer, points: &[Point]) -> Result<Sheet> {
     let mut columns: Vec<Column<usize>> = Vec::new();
     for name in optimizer.space().axes().iter().map(|axis| axis.name()) {
         columns.push((name.into(), Box::new(|&row| setting(&points[row], name))));
@@ -51,7 +48,7 @@ pub fn predictions(optimizer: &Optimizer, points: &[Point], output: impl Write) 
         let cell = move |&row: &usize| number(Some(chances[row]));
         columns.push((own_column("success", optimizer), Box::new(cell)));
     }
-    write(&columns, &Vec::from_iter(0..points.len()), output)
+    Ok(write(&columns, &Vec::from_iter(0..points.len())))
 }
 
 fn common_columns<'a, 't>(optimizer: &'a Optimizer) -> Vec<Column<'a, &'t Trial>> {
@@ -82,12 +79,24 @@ fn number(value: Option<f64>) -> String {
     value.map(|value| format!("{value:?}").trim_end_matches(".0").to_owned()).unwrap_or_default()
 }
 
-fn write<Row>(columns: &[Column<Row>], rows: &[Row], mut output: impl Write) -> Result<()> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(columns.iter().map(|(heading, _)| defused(heading)))?;
-    for row in rows {
-        writer.write_record(columns.iter().map(|(_, cell)| defused(&cell(row))))?;
+fn write<Row>(columns: &[Column<Row>], rows: &[Row]) -> Sheet {
+    let headings = columns.iter().map(|(heading, _)| heading.clone()).collect();
+    let cells = rows.iter().map(|row| columns.iter().map(|(_, cell)| cell(row)).collect());
+    Sheet(std::iter::once(headings).chain(cells).collect())
+}
+
+/// Rows under a header, ready to be saved.
+#[derive(Clone, Debug)]
+pub struct Sheet(Vec<Vec<String>>);
+
+impl Sheet {
+    /// The sheet as a CSV file.
+    pub fn to_csv(&self) -> Result<Vec<u8>> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        for row in &self.0 {
+            let cells = row.iter().map(|cell| defused(cell));
+            writer.write_record(cells).map_err(|error| Error::Table(error.to_string()))?;
+        }
+        writer.into_inner().map_err(|error| Error::Table(error.to_string()))
     }
-    output.write_all(&writer.into_inner()?)?;
-    Ok(output.flush()?)
 }
