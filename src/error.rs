@@ -78,6 +78,14 @@ pub enum Error {
         /// What is wrong, and where.
         source: Box<dyn std::error::Error + Send + Sync>,
     },
+    /// A study file is faulty, or the saved trials do not fit it.
+    #[error("{}: {source}", path.display())]
+    Settings {
+        /// The study file.
+        path: PathBuf,
+        /// What is wrong.
+        source: Box<dyn std::error::Error + Send + Sync>,
+    },
     /// A CSV file is malformed or ambiguous. The message names the file and the place in it.
     #[error("{0}")]
     Table(String),

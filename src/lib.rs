@@ -29,6 +29,8 @@ pub mod search;
 pub mod sheet;
 mod solver;
 mod space;
+#[cfg(feature = "store")]
+pub mod store;
 pub mod strategy;
 pub mod study;
 pub mod surrogate;

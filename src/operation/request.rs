@@ -106,3 +106,22 @@ pub enum Request {
     /// The study, to save.
     State {},
 }
+
+impl Request {
+    /// Whether it only asks about the study, so that [`Campaign::read`](super::Campaign::read) answers it.
+    pub fn is_question(&self) -> bool {
+        matches!(
+            self,
+            Self::Pending { .. }
+                | Self::History { .. }
+                | Self::Best { .. }
+                | Self::Pareto { .. }
+                | Self::Recommend { .. }
+                | Self::Predict { .. }
+                | Self::Scores { .. }
+                | Self::Validate { .. }
+                | Self::Report { .. }
+                | Self::State { .. }
+        )
+    }
+}

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::position::LastTold;
 use super::{Optimizer, Trial};
 use crate::round::Memory;
 use crate::{Error, Result};
@@ -48,6 +49,33 @@ impl Event {
             Self::Asked { trials, .. } => trials,
             Self::Told(trial) | Self::Updated(trial) | Self::Corrected(trial) => {
                 std::slice::from_ref(trial)
+            }
+        }
+    }
+
+    fn apply(self, trials: &mut Vec<Trial>, last_told: &mut Option<LastTold>, memory: &mut Memory) {
+        let mut store = |trial: Trial| {
+            tracing::debug!(id = trial.id, status = ?trial.status, "recorded");
+            match trials.get_mut(trial.id as usize) {
+                Some(old) => *old = trial,
+                None => trials.push(trial),
+            }
+        };
+        match self {
+            Self::Asked { trials: asked, memory: learnt } => {
+                asked.into_iter().for_each(store);
+                *memory = learnt;
+            }
+            Self::Told(trial) => {
+                let id = trial.id;
+                store(trial);
+                *last_told = Some(LastTold { id, trials: trials.len() });
+            }
+            Self::Updated(trial) => store(trial),
+            Self::Corrected(trial) => {
+                // Warm starts and trust regions were shaped by the old result.
+                *memory = Memory::default();
+                store(trial);
             }
         }
     }
@@ -99,30 +127,20 @@ impl Optimizer {
     }
 
     fn apply(&mut self, event: Event) {
-        match event {
-            Event::Asked { trials, memory } => {
-                trials.into_iter().for_each(|trial| self.store(trial));
-                self.memory = memory;
-            }
-            Event::Told(trial) => {
-                let id = trial.id;
-                self.store(trial);
-                self.note_told(id);
-            }
-            Event::Updated(trial) => self.store(trial),
-            Event::Corrected(trial) => {
-                // Warm starts and trust regions were shaped by the old result.
-                self.memory = Memory::default();
-                self.store(trial);
-            }
-        }
+        event.apply(&mut self.trials, &mut self.last_told, &mut self.memory);
     }
 
-    fn store(&mut self, trial: Trial) {
-        tracing::debug!(id = trial.id, status = ?trial.status, "recorded");
-        match self.trials.get_mut(trial.id as usize) {
-            Some(old) => *old = trial,
-            None => self.trials.push(trial),
-        }
+    /// Whether changes are recorded, which they are not once another optimizer has taken its place.
+    #[cfg(feature = "store")]
+    pub(crate) fn is_recording(&self) -> bool {
+        self.events.is_some()
+    }
+}
+
+#[cfg(feature = "store")]
+impl super::State {
+    /// Makes a recorded change. Its trials are checked when the state is resumed.
+    pub(crate) fn replay(&mut self, event: Event) {
+        event.apply(&mut self.trials, &mut self.last_told, &mut self.memory);
     }
 }

@@ -9,16 +9,12 @@ use crate::{Point, Result};
 /// The trial whose result came last.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct LastTold {
-    id: u64,
+    pub id: u64,
     /// How many trials there were by then. Any later ones have been asked for since.
-    trials: usize,
+    pub trials: usize,
 }
 
 impl Optimizer {
-    pub(super) fn note_told(&mut self, id: u64) {
-        self.last_told = Some(LastTold { id, trials: self.trials.len() });
-    }
-
     /// The caller's `current` setting, or else the point last asked for or told. Parameters that
     /// `current` leaves out are taken from `context`, or else from that point.
     pub(super) fn position(

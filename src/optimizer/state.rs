@@ -27,10 +27,10 @@ pub struct State {
     settings: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) pool: Option<Fingerprint>,
-    trials: Vec<Trial>,
+    pub(super) trials: Vec<Trial>,
     #[serde(default)]
-    last_told: Option<LastTold>,
-    memory: Memory,
+    pub(super) last_told: Option<LastTold>,
+    pub(super) memory: Memory,
 }
 
 fn known_format<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {

@@ -4,12 +4,13 @@ use std::io::{Read, Write, stdin, stdout};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use bayesopt::operation::{Campaign, Entry};
 use bayesopt::sheet::{self, Rules, Sheet};
+use bayesopt::store::Store;
 use bayesopt::table::Table;
 use bayesopt::{Ask, Optimizer, Space, Status, Value};
 
 use crate::console::say;
-use crate::store::{Campaign, Entry, Store};
 
 pub fn ask(study: &Path, count: usize, context: &[String]) -> Result<()> {
     let mut store = Store::new(study);
@@ -19,7 +20,7 @@ pub fn ask(study: &Path, count: usize, context: &[String]) -> Result<()> {
             Ok((name, setting(optimizer.space(), name, value)?))
         });
         let held: bayesopt::Point = held.collect::<Result<_>>()?;
-        Ok(optimizer.ask_with(&Ask::count(count).context(held))?)
+        anyhow::Ok(optimizer.ask_with(&Ask::count(count).context(held))?)
     })?;
     if trials.len() < count {
         say(format!(
@@ -48,7 +49,7 @@ pub struct TellOptions {
 pub fn tell(study: &Path, sheet: &Path, TellOptions { amend, past }: TellOptions) -> Result<()> {
     let rules = Rules { amend, past };
     let table = read_table(sheet)?;
-    let summary = Store::new(study).update(|campaign| Ok(sheet::tell(campaign, &table, rules)?))?;
+    let summary = Store::new(study).update(|campaign| sheet::tell(campaign, &table, rules))?;
     say(summary);
     Ok(())
 }

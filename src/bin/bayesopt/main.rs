@@ -5,7 +5,6 @@ mod console;
 mod dashboard;
 mod pipe;
 mod run;
-mod store;
 
 use std::io;
 use std::path::PathBuf;
@@ -142,7 +141,7 @@ fn main() -> ExitCode {
         {
             return ExitCode::SUCCESS;
         }
-        say(format!("error: {error:#}"));
+        say(format!("error: {}", console::explain(&error)));
         ExitCode::FAILURE
     })
 }

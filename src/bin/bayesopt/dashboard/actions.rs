@@ -4,7 +4,9 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail};
+use bayesopt::operation::{Campaign, Entry};
 use bayesopt::sheet::{self, Rules};
+use bayesopt::store::{Files, Store};
 use bayesopt::table::Table;
 use bayesopt::{Point, Trial};
 use serde::Deserialize;
@@ -13,7 +15,6 @@ use serde_json::{Value, from_slice, json};
 use super::plots;
 use super::setup::{self, Uploads};
 use crate::run::control;
-use crate::store::{Campaign, Entry, Files, Store};
 
 pub struct Dashboard {
     files: Files,
@@ -107,7 +108,7 @@ impl Dashboard {
         let optimizer = &campaign.optimizer;
         let sheet = match name {
             "study.toml" => return Ok(self.files.study_text()?.into()),
-            "model.json" => return crate::store::to_json(&campaign),
+            "model.json" => return Ok(serde_json::to_vec(&campaign.saved())?),
             "results.csv" => sheet::results(optimizer, &Vec::from_iter(optimizer.trials())),
             "batch.csv" => sheet::batch(optimizer, &Vec::from_iter(optimizer.pending())),
             _ => bail!("there is no download of that name"),
@@ -128,11 +129,13 @@ impl Dashboard {
 
     /// The store is free again as soon as this returns, so slow plots hold nothing up.
     fn read(&self) -> Result<Arc<Campaign>> {
-        locked(&self.store).read()
+        Ok(locked(&self.store).read()?)
     }
 
     fn update<T>(&self, change: impl FnOnce(&mut Campaign) -> Result<T>) -> Result<T> {
-        locked(&self.store).update(change)
+        let mut store = locked(&self.store);
+        // The server is ended by a signal, so it has no last chance to do this.
+        store.update(change).inspect(|_| drop(store.checkpoint()))
     }
 }
 

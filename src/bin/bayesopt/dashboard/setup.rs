@@ -5,13 +5,12 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, ensure};
 use bayesopt::Study;
 use bayesopt::sheet::{self, Rules};
+use bayesopt::store::Store;
 use bayesopt::table::Table;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use toml_edit::DocumentMut;
-use toml_edit::ser::{ValueSerializer, to_string_pretty};
-
-use crate::store::{Store, remove_if_present, replace};
+use toml_edit::ser::ValueSerializer;
 
 /// The parts of a study file that the page may change.
 const SETTINGS: [&str; 4] = ["strategy", "kernel", "acquisition", "batch"];
@@ -59,10 +58,10 @@ impl Uploads {
         if let Some(pool) = &mut study.pool {
             ensure!(!path.exists(), "{} already exists: move it away first", path.display());
             pool.path = path.file_name().unwrap_or_default().into();
-            replace(&path, self.pool.as_ref().context("upload the pool again")?)?;
+            std::fs::write(&path, self.pool.as_ref().context("upload the pool again")?)?;
         }
-        let created = to_string_pretty(&study).map_err(Into::into).and_then(|text| {
-            store.create(text, |campaign| {
+        let created = bayesopt::store::to_toml(&study).map_err(Into::into).and_then(|text| {
+            store.create(&text, |campaign| {
                 let rules = Rules { past: true, ..Rules::default() };
                 results.map(|table| sheet::tell(campaign, table, rules)).transpose()?;
                 Ok(())
@@ -70,7 +69,7 @@ impl Uploads {
         });
         match created {
             Ok(()) => *self = Self::default(),
-            Err(_) if study.pool.is_some() => remove_if_present(&path)?,
+            Err(_) if study.pool.is_some() => std::fs::remove_file(&path)?,
             Err(_) => {}
         }
         created

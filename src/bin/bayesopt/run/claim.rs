@@ -8,10 +8,10 @@ use std::io::{Read, Seek, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use bayesopt::store::Files;
 use bayesopt::{Optimizer, Trial};
 
 use super::verdict::Verdict;
-use crate::store::{Files, open_lock, remove_if_present};
 
 const FOLDER: &str = "running";
 
@@ -34,8 +34,8 @@ impl Claim {
     /// Claims a trial that was just asked for.
     pub fn new(files: &Files, trial: Trial) -> Result<Self> {
         let path = path(files, &trial);
-        remove_if_present(&path)?;
-        let file = open_lock(&path)?;
+        files.remove_work(&name(&trial))?;
+        let file = files.open_work(&name(&trial))?;
         file.lock()?;
         Ok(Self { trial, file, path })
     }
@@ -45,7 +45,7 @@ impl Claim {
         if !path.exists() {
             return Ok(Owner::Person);
         }
-        let file = open_lock(&path)?;
+        let file = files.open_work(&name(trial))?;
         match file.try_lock() {
             Ok(()) => Ok(Owner::DeadRun(Self { trial: trial.clone(), file, path })),
             Err(TryLockError::WouldBlock) => Ok(Owner::LiveRun),
@@ -68,7 +68,7 @@ impl Claim {
 
     /// Gives up the claim, once its verdict is saved in the study.
     pub fn release(self) -> Result<()> {
-        remove_if_present(&self.path)
+        Ok(std::fs::remove_file(&self.path)?)
     }
 }
 
@@ -77,9 +77,13 @@ pub fn sweep(files: &Files, optimizer: &Optimizer) -> Result<()> {
     let pending: Vec<_> = optimizer.pending().map(|trial| path(files, trial)).collect();
     let claims = files.work(FOLDER).read_dir().into_iter().flatten().flatten();
     let mut stale = claims.map(|entry| entry.path()).filter(|path| !pending.contains(path));
-    stale.try_for_each(|path| remove_if_present(&path))
+    Ok(stale.try_for_each(std::fs::remove_file)?)
 }
 
 fn path(files: &Files, trial: &Trial) -> PathBuf {
-    files.work(FOLDER).join(trial.id().to_string())
+    files.work(&name(trial))
+}
+
+fn name(trial: &Trial) -> String {
+    format!("{FOLDER}/{}", trial.id())
 }

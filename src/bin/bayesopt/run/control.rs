@@ -3,8 +3,7 @@
 use std::fs::File;
 
 use anyhow::Result;
-
-use crate::store::{Files, open_lock, remove_if_present};
+use bayesopt::store::Files;
 
 /// Every run holds a shared lock on this file.
 const LIVE: &str = "live";
@@ -16,7 +15,7 @@ pub(super) fn announce(files: &Files) -> Result<File> {
     if !is_live(files) {
         set_paused(files, false)?;
     }
-    let file = open_lock(&files.work(LIVE))?;
+    let file = files.open_work(LIVE)?;
     file.lock_shared()?;
     Ok(file)
 }
@@ -30,6 +29,5 @@ pub fn is_paused(files: &Files) -> bool {
 }
 
 pub fn set_paused(files: &Files, paused: bool) -> Result<()> {
-    let path = files.work(PAUSED);
-    if paused { open_lock(&path).map(drop) } else { remove_if_present(&path) }
+    Ok(if paused { files.open_work(PAUSED).map(drop) } else { files.remove_work(PAUSED) }?)
 }

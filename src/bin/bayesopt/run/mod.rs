@@ -17,11 +17,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use bayesopt::limits::TRIALS;
+use bayesopt::store::Store;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
 use crate::console::say;
-use crate::store::Store;
 use job::Job;
 use runner::Runner;
 use template::Template;

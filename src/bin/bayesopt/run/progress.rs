@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
+use bayesopt::operation::Campaign;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::console::say;
-use crate::store::Campaign;
 
 pub struct Progress {
     bar: ProgressBar,

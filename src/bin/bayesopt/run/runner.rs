@@ -5,6 +5,8 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Error, Result, anyhow};
+use bayesopt::operation::Campaign;
+use bayesopt::store::{Files, Store};
 use bayesopt::{Status, limits};
 
 use super::claim::{Claim, Owner};
@@ -12,7 +14,6 @@ use super::job::Job;
 use super::progress::Progress;
 use super::verdict::Verdict;
 use super::{Options, control};
-use crate::store::{Campaign, Files, Store};
 
 /// How often a waiting run looks at what other processes have done.
 const POLL: Duration = Duration::from_millis(250);

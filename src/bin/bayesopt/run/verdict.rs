@@ -4,11 +4,11 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
+use bayesopt::operation::Entry;
 use bayesopt::{Measurement, Optimizer, Result, Status};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::store::Entry;
 use bayesopt::sheet::sd_field;
 
 /// Only this much of the end of a file is read, since a simulator's log can be huge.
