@@ -57,6 +57,9 @@ pub struct Suggestion {
     /// Its row of the pool.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub row: Option<usize>,
+    /// That row's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
     /// Its measured values.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub values: BTreeMap<String, f64>,
@@ -65,7 +68,13 @@ pub struct Suggestion {
 impl From<&Trial> for Suggestion {
     fn from(trial: &Trial) -> Self {
         let (params, values) = (trial.point().clone(), trial.values().clone());
-        Self { id: trial.id(), params, row: trial.row(), values }
+        Self {
+            id: trial.id(),
+            params,
+            row: trial.row(),
+            label: trial.label().map(String::from),
+            values,
+        }
     }
 }
 
@@ -95,6 +104,9 @@ pub struct Best {
     /// Its row of the pool.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub row: Option<usize>,
+    /// That row's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
     /// Its measured values, if it is a trial.
     pub values: Option<BTreeMap<String, f64>>,
     /// Under constraints, the chance that it truly meets them all, noise aside.
@@ -107,8 +119,15 @@ pub struct Best {
 
 impl From<&Trial> for Best {
     fn from(trial: &Trial) -> Self {
-        let Suggestion { id, params, row, values } = trial.into();
-        Self { id: Some(id), params: Some(params), row, values: Some(values), ..Self::default() }
+        let Suggestion { id, params, row, label, values } = trial.into();
+        Self {
+            id: Some(id),
+            params: Some(params),
+            row,
+            label,
+            values: Some(values),
+            ..Self::default()
+        }
     }
 }
 

@@ -27,8 +27,11 @@ impl Campaign {
                 Answer::Best(optimizer.recommend_tried()?.into())
             }
             Request::Recommend { context, .. } => {
-                let params = Some(optimizer.recommend_in(context.unwrap_or_default())?);
-                Answer::Best(Best { params, ..Best::default() })
+                let params = optimizer.recommend_in(context.unwrap_or_default())?;
+                let row = optimizer.space().row_of(&params);
+                let label = row.and_then(|row| optimizer.space().pool()?.label(row));
+                let (params, label) = (Some(params), label.map(String::from));
+                Answer::Best(Best { params, row, label, ..Best::default() })
             }
             Request::Predict { params, rows } => {
                 let points = match (params, rows, optimizer.space().pool()) {

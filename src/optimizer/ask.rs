@@ -25,12 +25,13 @@ pub struct Ask {
     time: Option<Duration>,
     context: Point,
     current: Option<Point>,
+    by_hand: bool,
 }
 
 impl Ask {
     /// An ask for `count` trials.
     pub fn count(count: usize) -> Self {
-        Self { count, time: None, context: Point::default(), current: None }
+        Self { count, time: None, context: Point::default(), current: None, by_hand: false }
     }
 
     pub(crate) fn size(&self) -> usize {
@@ -41,6 +42,12 @@ impl Ask {
     /// machine's speed. One factorisation of the model is never interrupted.
     pub fn within(self, time: Duration) -> Self {
         Self { time: Some(time), ..self }
+    }
+
+    /// Rounds real settings to digits that a person can set: about three, or more where a limit or
+    /// a nearby trial needs them.
+    pub fn by_hand(self) -> Self {
+        Self { by_hand: true, ..self }
     }
 
     /// Holds the named parameters at the given values.
@@ -90,6 +97,10 @@ impl Optimizer {
             Trial::pending(id, &point, self.space())
         };
         let trials = picks.iter().zip(first_id..).map(trial).collect::<Result<Vec<_>>>()?;
+        let mut trials = self.on_spare_rows(trials, &round);
+        if ask.by_hand {
+            trials = super::digits::rounded(trials, &round, &ask.context)?;
+        }
         tracing::debug!(first_id, count = trials.len(), "asked");
         if !trials.is_empty() {
             self.commit(Event::Asked { trials: trials.clone(), memory });
@@ -185,6 +196,7 @@ impl Optimizer {
             }),
             failed: finished.iter().map(|trial| trial.status == super::Status::Failed).collect(),
             pending: stack(pending.iter().map(|trial| &trial.x), dimension),
+            rows: finished.iter().chain(&pending).filter_map(|trial| trial.row).collect(),
             pending_ids: pending.iter().map(|trial| trial.id).collect(),
         }
     }

@@ -1,6 +1,7 @@
 //! Trials that are rows of a pool.
 
 use super::{Event, Measurement, Optimizer, State, Trial};
+use crate::round::Round;
 use crate::{Error, Point, Pool, Result, Space};
 
 impl Optimizer {
@@ -12,13 +13,26 @@ impl Optimizer {
     /// Opens a trial for a row of the caller's own choice. Later asks take it into account.
     pub fn ask_row(&mut self, row: usize) -> Result<Trial> {
         let trial = Trial::pending(self.next_id(1)?, &self.space().row_point(row)?, self.space())?;
-        let trial = Trial { row: Some(row), ..trial };
+        let trial = trial.on_row(row, self.space());
         let round = self.round(&Point::default())?;
-        if !crate::strategy::Batch::new(&round, 1).is_untried(&trial.x) {
+        let is_repeat = !self.setup.replicates && round.history().rows.contains(&row);
+        if is_repeat || !crate::strategy::Batch::new(&round, 1).is_untried(&trial.x) {
             return Err(Error::invalid(format!("row {row} is already tried or pending")));
         }
         self.commit(Event::Asked { trials: vec![trial.clone()], memory: self.memory.clone() });
         Ok(trial)
+    }
+
+    /// New trials, each on an untried row where several labelled ones have its settings.
+    pub(super) fn on_spare_rows(&self, trials: Vec<Trial>, round: &Round) -> Vec<Trial> {
+        let Some(rows) = self.space().rows() else { return trials };
+        let mut used = round.history().rows.clone();
+        let place =
+            |trial: Trial| match rows.twins(&trial.x).into_iter().find(|&it| used.insert(it)) {
+                Some(row) => trial.on_row(row, self.space()),
+                None => trial,
+            };
+        trials.into_iter().map(place).collect()
     }
 
     /// Limits later suggestions to another pool with the same columns. Every trial is kept, and its
@@ -51,15 +65,33 @@ impl Trial {
         self.row
     }
 
-    /// This trial with the row that has its settings now: the one that it had, if that still does.
-    pub(super) fn located_in(self, space: &Space) -> Self {
-        Self { row: self.row_in(space), ..self }
+    /// The name of its row, in a [labelled](Pool::labelled) pool.
+    pub fn label(&self) -> Option<&str> {
+        self.label.as_deref()
     }
 
-    pub(super) fn row_in(&self, space: &Space) -> Option<usize> {
-        space.rows().and_then(|rows| {
+    pub(super) fn located_in(mut self, space: &Space) -> Self {
+        self.locate(space);
+        self
+    }
+
+    /// Finds the row that has its settings now: the one that it had, if that still does.
+    pub(super) fn locate(&mut self, space: &Space) {
+        let label = |row: usize| space.pool()?.label(row);
+        self.row = space.rows().and_then(|rows| {
             let is_same = |&row: &usize| rows.encode(&[row]).is_ok_and(|x| x.iter().eq(&self.x));
-            self.row.filter(is_same).or_else(|| rows.find(&self.x))
-        })
+            // In a pool that was sorted anew, only the label tells equal rows apart.
+            let is_named = |&row: &usize| self.label.is_some() && label(row) == self.label();
+            let kept = self.row.filter(is_same);
+            (kept.filter(|row| self.label.is_none() || is_named(row)))
+                .or_else(|| rows.twins(&self.x).into_iter().find(is_named))
+                .or(kept)
+                .or_else(|| rows.find(&self.x))
+        });
+        self.label = self.row.and_then(label).map(String::from);
+    }
+
+    fn on_row(self, row: usize, space: &Space) -> Self {
+        Self { row: Some(row), label: None, ..self }.located_in(space)
     }
 }

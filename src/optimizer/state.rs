@@ -152,7 +152,7 @@ impl Trial {
             }
             Err(error) => return Err(error),
         }
-        self.row = self.row_in(&problem.space);
+        self.locate(&problem.space);
         Ok(())
     }
 }

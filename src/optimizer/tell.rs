@@ -22,6 +22,7 @@ impl Optimizer {
         // Rounding neither spoils a suggestion, nor makes a result that is told again another.
         let closed = if is_rounded && (!is_open || closed.has_strayed_from(trial, self.space())) {
             Trial { point: trial.point.clone(), x: trial.x.clone(), row: trial.row, ..closed }
+                .located_in(self.space())
         } else {
             closed
         };
@@ -64,7 +65,7 @@ impl Optimizer {
     ) -> Result<u64> {
         let (id, mut problem) = (self.next_id(1)?, self.setup.problem.clone());
         problem.space = problem.space.admitting(&point)?;
-        let open = Trial { row, ..Trial::pending(id, &point, &problem.space)? };
+        let open = Trial { row, label: None, ..Trial::pending(id, &point, &problem.space)? };
         let closed = result.close(&open, &problem)?;
         self.setup.problem = problem;
         self.commit(Event::Told(closed));

@@ -73,6 +73,8 @@ pub struct Trial {
     pub(super) point: Point,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) row: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) label: Option<String>,
     #[serde(flatten)]
     pub(super) result: Observation,
     /// The observations on the way to the result, by rising step.
@@ -95,6 +97,7 @@ struct Stored {
     status: Status,
     params: Point,
     row: Option<usize>,
+    label: Option<String>,
     #[serde(default)]
     values: BTreeMap<String, f64>,
     #[serde(default)]
@@ -116,6 +119,7 @@ impl From<Stored> for Trial {
             status,
             params,
             row,
+            label,
             values,
             sd,
             unmeasured,
@@ -125,24 +129,37 @@ impl From<Stored> for Trial {
             reason,
         } = stored;
         let result = Observation { step: None, values, sd, unmeasured, cost };
-        Self { id, status, point: params, row, result, progress, notes, reason, x: Vec::new() }
+        Self {
+            id,
+            status,
+            point: params,
+            row,
+            label,
+            result,
+            progress,
+            notes,
+            reason,
+            x: Vec::new(),
+        }
     }
 }
 
 impl Trial {
     pub(super) fn pending(id: u64, point: &Point, space: &Space) -> Result<Self> {
         let (point, x) = space.resolve(point)?;
-        Ok(Self {
+        let trial = Self {
             id,
             status: Status::Pending,
             point,
-            row: space.rows().and_then(|rows| rows.find(&x)),
+            row: None,
+            label: None,
             result: Observation::default(),
             progress: Vec::new(),
             notes: BTreeMap::new(),
             reason: None,
             x,
-        })
+        };
+        Ok(trial.located_in(space))
     }
 
     /// Its id. Ids count up from 0 and are never reused.

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use ndarray::{Array2, ArrayView2};
 
 use crate::Problem;
@@ -21,6 +23,8 @@ pub struct History {
     pub pending: Array2<f64>,
     /// Their ids.
     pub pending_ids: Vec<u64>,
+    /// The rows of the pool that are tried or awaited.
+    pub(crate) rows: BTreeSet<usize>,
 }
 
 impl History {

@@ -32,6 +32,14 @@ pub struct Pool {
     pub(super) columns: Arc<Vec<Column>>,
     /// In a column of levels, the level's index.
     pub(super) cells: Arc<Array2<f64>>,
+    labels: Option<Arc<Labels>>,
+}
+
+/// The name of each row, and the heading that they stand under.
+#[derive(Debug)]
+struct Labels {
+    column: String,
+    names: Vec<String>,
 }
 
 /// What a column of a pool holds.
@@ -104,7 +112,7 @@ impl Pool {
             if levels.is_empty() { Column::Numbers { low, high } } else { Column::Levels(levels) }
         };
         let columns = Arc::new(levels.into_iter().zip(ranges).map(column).collect());
-        Ok(Self { names: names.into(), columns, cells: Arc::new(cells) })
+        Ok(Self { names: names.into(), columns, cells: Arc::new(cells), labels: None })
     }
 
     /// Names the columns, in order.
@@ -127,6 +135,41 @@ impl Pool {
             Arc::make_mut(&mut self.columns)[column] = Column::Levels(levels.values);
         }
         Ok(self)
+    }
+
+    /// Gives each row a name, which its trials carry. `column` is what sheets call the names. Rows
+    /// with equal settings are then separate experiments, and each is offered.
+    ///
+    /// ```
+    /// let masses = bayesopt::Pool::from_array(bayesopt::ndarray::array![[74.1], [74.1]])?;
+    /// let pool = masses.labelled("compound", ["1-butanol", "2-butanol"])?;
+    /// assert_eq!(pool.label(1), Some("2-butanol"));
+    /// # Ok::<(), bayesopt::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there is not one name for each row.
+    pub fn labelled(
+        self,
+        column: &str,
+        names: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Self> {
+        let names: Vec<String> = names.into_iter().map(Into::into).collect();
+        if names.len() != self.len() {
+            let (given, wanted) = (names.len(), self.len());
+            return Err(Error::invalid(format!("{given} labels were given for {wanted} rows")));
+        }
+        Ok(Self { labels: Some(Arc::new(Labels { column: column.into(), names })), ..self })
+    }
+
+    /// The name of a row, if the rows are [labelled](Self::labelled).
+    pub fn label(&self, row: usize) -> Option<&str> {
+        self.labels.as_ref()?.names.get(row).map(String::as_str)
+    }
+
+    /// The heading of the rows' names, if they have any.
+    pub fn label_column(&self) -> Option<&str> {
+        self.labels.as_ref().map(|labels| labels.column.as_str())
     }
 
     /// The number of rows, which is never 0.

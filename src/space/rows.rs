@@ -17,7 +17,7 @@ pub(crate) struct Rows {
     sources: Vec<Source>,
     /// The first row of each distinct setting, in order.
     distinct: Vec<usize>,
-    /// The same rows after the digests of their coordinates, sorted.
+    /// The same rows, or all if they are labelled, after the digests of their coordinates, sorted.
     index: Vec<(u64, usize)>,
     /// Whether the parameters were read off the pool, so that the user stated no bounds or levels.
     is_inferred: bool,
@@ -73,8 +73,10 @@ impl Rows {
         let blocks: Vec<_> = all.par_chunks(BLOCK).map(entries).collect();
         let mut index = blocks.into_iter().collect::<Result<Vec<_>>>()?.concat();
         index.par_sort_unstable();
-        index.dedup_by_key(|entry| entry.0);
-        let mut distinct: Vec<usize> = index.iter().map(|entry| entry.1).collect();
+        if rows.pool.label_column().is_none() {
+            index.dedup_by_key(|entry| entry.0);
+        }
+        let mut distinct = Vec::from_iter(index.chunk_by(|a, b| a.0 == b.0).map(|same| same[0].1));
         distinct.par_sort_unstable();
         Ok(Self { distinct, index, ..rows })
     }
@@ -100,8 +102,18 @@ impl Rows {
 
     /// The first row whose coordinates are `x`.
     pub fn find(&self, x: &[f64]) -> Option<usize> {
-        let at = self.index.binary_search_by_key(&digest(x), |entry| entry.0).ok()?;
-        Some(self.index[at].1)
+        self.at(x).next()
+    }
+
+    /// The rows at `x`, if there are several that their labels keep apart.
+    pub fn twins(&self, x: &[f64]) -> Vec<usize> {
+        self.at(x).nth(1).map_or(Vec::new(), |_| self.at(x).collect())
+    }
+
+    fn at(&self, x: &[f64]) -> impl Iterator<Item = usize> {
+        let key = digest(x);
+        let later = &self.index[self.index.partition_point(|entry| entry.0 < key)..];
+        later.iter().take_while(move |entry| entry.0 == key).map(|entry| entry.1)
     }
 
     pub fn fingerprint(&self) -> &Fingerprint {
@@ -171,6 +183,11 @@ impl Space {
         let whole = rows.pool.point(row)?;
         let values = rows.sources.iter().map(|source| whole.values[source.column].clone());
         Ok(Point { names: self.names.clone(), values: values.collect() })
+    }
+
+    /// The first row of the pool that has these settings.
+    pub(crate) fn row_of(&self, point: &Point) -> Option<usize> {
+        self.rows()?.find(&self.encode(point).ok()?)
     }
 
     /// The point at `x`: a row just as it is written, if it is one.

@@ -20,7 +20,7 @@ pub fn ask(study: &Path, count: usize, context: &[String]) -> Result<()> {
             Ok((name, setting(optimizer.space(), name, value)?))
         });
         let held: bayesopt::Point = held.collect::<Result<_>>()?;
-        anyhow::Ok(optimizer.ask_with(&Ask::count(count).context(held))?)
+        anyhow::Ok(optimizer.ask_with(&Ask::count(count).context(held).by_hand())?)
     })?;
     if trials.len() < count {
         say(format!(

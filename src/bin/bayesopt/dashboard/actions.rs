@@ -81,7 +81,8 @@ impl Dashboard {
             Request::Overview {} => Ok(overview(&*self.read()?, &self.files)),
             Request::Pause { paused } => control::set_paused(&self.files, paused).map(done),
             Request::Ask { count } => {
-                Ok(json!({"added": self.update(|it| Ok(it.optimizer.ask_batch(count)?))?.len()}))
+                let ask = bayesopt::Ask::count(count).by_hand();
+                Ok(json!({"added": self.update(|it| Ok(it.optimizer.ask_with(&ask)?))?.len()}))
             }
             Request::Pick { row } => self.update(|it| Ok(it.optimizer.ask_row(row)?)).map(done),
             Request::Results(entries) => self.update(|campaign| {
