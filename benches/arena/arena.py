@@ -10,8 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
+import broad
+import suites
+from functions import levy
 from peers import PEERS
-from problems import Box, Pool, levy, suites
+from problems import Box, Problem
 from product import BINARY, product
 from run import Player, Run
 from scoring import Record, Results, mean_curve, print_scores
@@ -19,65 +22,79 @@ from scoring import Record, Results, mean_curve, print_scores
 THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS")
 
 
-def player(who: str, settings: str) -> Player:
-    return PEERS[who] if who in PEERS else partial(product, json.loads(settings))
+def changed(args: argparse.Namespace, **changes: object) -> argparse.Namespace:
+    return argparse.Namespace(**vars(args) | changes)
+
+
+def player(args: argparse.Namespace, who: str) -> Player:
+    return PEERS[who] if who in PEERS else partial(product, args.settings, args.plain)
 
 
 def play(args: argparse.Namespace, who: str, name: str, seed: int) -> Record:
-    """Regret after each evaluation: of the best point, or under noise of the recommended one."""
-    problem = suites(args.data)[args.what][name]
+    problem = suites.suite(args.what, args.data)[name]
     assert problem is not None
-    run = Run(problem, seed).play(player(who, args.settings), seed)
-    if not run.values or (run.error and who not in PEERS):
+    run = Run(problem, seed).play(player(args, who), seed)
+    if not run.results or (run.error and who not in PEERS):
         raise RuntimeError(f"{who} on {name}, seed {seed}: {run.error}")
-    curve = np.minimum.accumulate(run.values)
-    if problem.noise:
-        curve[:] = run.recommended[0][1]
-        for count, value in run.recommended:
-            curve[count - 1 :] = value
-    curve = np.pad(curve, (0, problem.budget - len(curve)), "edge") - problem.optimum
+    if run.error:
+        print(f"{who} on {name}, seed {seed}, stopped early: {run.error}", file=sys.stderr)
     return {
-        "regret": [float(f"{value:.4g}") for value in curve],
+        "regret": [float(f"{value:.5g}") for value in run.regret()],
         "seconds": round(sum(run.gaps), 3),
-        "evaluations": len(run.values),
+        "evaluations": len(run.results),
     }
 
 
 def play_all(args: argparse.Namespace, who: str, names: list[str]) -> Results:
     os.environ.update(dict.fromkeys(THREADS, "1"))
-    jobs = [(args, who, name, seed) for name in names for seed in range(args.seeds)]
+    seeds = range(args.first, args.first + args.seeds)
+    jobs = [(args, who, name, seed) for name in names for seed in seeds]
     with get_context("spawn").Pool(int(os.environ.get("JOBS", 2))) as workers:
         runs = workers.starmap(play, jobs, chunksize=1)
     return {name: runs[i * args.seeds : (i + 1) * args.seeds] for i, name in enumerate(names)}
 
 
-def chosen_problems(args: argparse.Namespace) -> dict[str, Box | Pool]:
-    suite = suites(args.data).get(args.what)
-    if suite is None:
-        sys.exit(f"there is no suite `{args.what}`; there are {', '.join(suites(args.data))}")
-    problems = {}
-    for name in args.only or suite:
-        if name not in suite:
-            sys.exit(f"there is no problem `{name}`; there are {', '.join(suite)}")
-        if problem := suite[name]:
-            problems[name] = problem
+def chosen_problems(args: argparse.Namespace) -> dict[str, dict[str, Problem]]:
+    """What is to be played, by suite."""
+    wanted = [
+        s for word in args.what.split(",") for s in (broad.SUITES if word == "broad" else [word])
+    ]
+    if unknown := [suite for suite in wanted if suite not in suites.SUITES]:
+        sys.exit(f"there is no suite `{unknown[0]}`; there are broad, {', '.join(suites.SUITES)}")
+    offered = [
+        (suite, name, problem)
+        for suite in wanted
+        for index, (name, problem) in enumerate(suites.suite(suite, args.data).items())
+        if broad.is_for_judging(suite, index) == args.judge
+    ]
+    names = [name for _, name, _ in offered]
+    if unknown := [name for name in args.only if name not in names]:
+        sys.exit(f"there is no problem `{unknown[0]}` to play; there are {', '.join(names)}")
+    chosen: dict[str, dict[str, Problem]] = {}
+    for suite, name, problem in offered:
+        if args.only and name not in args.only:
+            continue
+        if problem:
+            chosen.setdefault(suite, {})[name] = problem
         else:
             print(f"skipping {name}: its measurements are not in a --data folder", file=sys.stderr)
-    return problems or sys.exit("no problem is left to play")
+    return chosen or sys.exit("no problem is left to play")
 
 
-def record(args: argparse.Namespace, who: str) -> None:
-    results = play_all(args, who, list(chosen_problems(args)))
+def record(args: argparse.Namespace, who: str, problems: dict[str, Problem]) -> None:
+    path = args.records / f"{args.what}.{args.label or who}.json"
+    kept: Results = json.loads(path.read_text()) if path.exists() else {}
+    if short := [name for name in problems if len(kept.get(name, [])) < args.first]:
+        sys.exit(f"{path} lacks seeds before --first {args.first} of {', '.join(short)}")
+    for name, runs in play_all(args, who, list(problems)).items():
+        kept[name] = kept.get(name, [])[: args.first] + runs
     args.records.mkdir(parents=True, exist_ok=True)
-    path = args.records / f"{args.what}.{who}.json"
-    kept = json.loads(path.read_text()) if path.exists() else {}
-    path.write_text(json.dumps(kept | results, separators=(",", ":")))
+    path.write_text(json.dumps(kept, separators=(",", ":")))
 
 
-def score(args: argparse.Namespace, who: str) -> None:
-    problems = chosen_problems(args)
+def score(args: argparse.Namespace, who: str, problems: dict[str, Problem]) -> None:
     paths = sorted(args.records.glob(f"{args.what}.*.json"))
-    peers = {path.stem.split(".")[1]: json.loads(path.read_text()) for path in paths}
+    peers = {path.stem.split(".", 1)[1]: json.loads(path.read_text()) for path in paths}
     if not peers:
         sys.exit(f"{args.records} has no records of `{args.what}`: `record` a peer first")
     for peer, records in peers.items():
@@ -91,10 +108,9 @@ def score(args: argparse.Namespace, who: str) -> None:
         plot(problems, results, peers, args.out)
 
 
-def duel(args: argparse.Namespace, who: str) -> None:
+def duel(args: argparse.Namespace, who: str, problems: dict[str, Problem]) -> None:
     """The product under `--settings` beside the product under `--against`, seed by seed."""
-    problems = chosen_problems(args)
-    other = argparse.Namespace(**{**vars(args), "settings": args.against})
+    other = changed(args, settings=args.against)
     ours, theirs = play_all(args, who, list(problems)), play_all(other, who, list(problems))
     for name, problem in problems.items():
         sides = ours[name], theirs[name]
@@ -110,8 +126,8 @@ def time(args: argparse.Namespace, who: str) -> None:
     def gaps(n: int, dim: int, budget: int) -> list[float]:
         problem = Box(levy, [(-3, 7)] * dim, 0, budget, 0.5 * (args.batch > 1))
         x = np.random.default_rng(n).random((n, dim))
-        history = x, np.array([problem(point) for point in x])
-        run = Run(problem, 0).play(player(who, args.settings), 0, history)
+        history = x, np.array([problem.measure(point)[0] for point in x])
+        run = Run(problem, 0).play(player(args, who), 0, history)
         if run.error:
             raise RuntimeError(f"{who}: {run.error}")
         return run.gaps
@@ -123,19 +139,33 @@ def time(args: argparse.Namespace, who: str) -> None:
     print(f"{who}: n={n} d={dim} first {first * 1e3:.1f} ms, then {later * 1e3:.2f} ms a round")
 
 
-COMMANDS = {"record": record, "score": score, "plot": score, "duel": duel, "time": time}
+COMMANDS = {"record": record, "score": score, "plot": score, "duel": duel}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("command", choices=COMMANDS)
-    add("what", help="a suite; for `time`, results and inputs, such as 200,10")
+    add("command", choices=[*COMMANDS, "time"])
+    add("what", help="suites, with commas between; for `time`, results and inputs, such as 200,10")
     add("players", nargs="*", default=["product"], help=f"product, {', '.join(PEERS)}")
-    add("--settings", default="{}", help="JSON that is merged into the product's study")
-    add("--against", default="{}", help="for `duel`, the settings of the other side")
+    add(
+        "--settings",
+        type=json.loads,
+        default="{}",
+        help="JSON that is merged into the product's study",
+    )
+    add(
+        "--against",
+        type=json.loads,
+        default="{}",
+        help="for `duel`, the settings of the other side",
+    )
     add("--seeds", type=int, default=20)
-    add("--only", nargs="*", help="problem names")
+    add("--first", type=int, default=0, help="the first seed; `record` keeps those before it")
+    add("--as", dest="label", help="for `record`, the name to keep the runs under")
+    add("--judge", action="store_true", help="play the third of `broad` that is kept for judging")
+    add("--plain", action="store_true", help="tell the product of no conditions")
+    add("--only", nargs="*", default=[], help="problem names")
     add("--data", type=Path, help="the folder of measurements")
     add("--records", type=Path, default=Path("target/arena"), help="the folder of peers' runs")
     add("--out", type=Path, default=Path("regret.png"), help="for `plot`, the picture")
@@ -148,8 +178,18 @@ def main() -> None:
         parser.error(f"{BINARY} is missing: run `cargo build --release --features cli`")
     if args.data and not args.data.is_dir():
         parser.error(f"{args.data} is not a folder")
+    if args.seeds < 1 or args.first < 0:
+        parser.error("--seeds must be 1 or more, and --first 0 or more")
+    if args.label and len(args.players) > 1:
+        parser.error("--as names the record of one player")
+    if args.command == "plot" and ("," in args.what or args.what == "broad"):
+        parser.error("`plot` draws one suite")
     for who in args.players:
-        COMMANDS[args.command](args, who)
+        if args.command == "time":
+            time(args, who)
+        else:
+            for suite, problems in chosen_problems(args).items():
+                COMMANDS[args.command](changed(args, what=suite), who, problems)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from problems import Array, Pool
+from problems import Array, Json, Pool, applies
 from run import History, Player, Run, Spent
 
 warnings.filterwarnings("ignore")
@@ -20,18 +20,38 @@ def random(run: Run, seed: int, history: History) -> None:
         run(rng.random(run.dim))
 
 
-def optuna(run: Run, seed: int, history: History) -> None:
+def _optuna(sampler: str, run: Run, seed: int, history: History) -> None:
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    space = {f"x{j}": optuna.distributions.FloatDistribution(0, 1) for j in range(run.dim)}
-    study = optuna.create_study(sampler=optuna.samplers.GPSampler(seed=seed))
+    problem = run.problem
+    study = optuna.create_study(
+        directions=["minimize"] * problem.objectives,
+        sampler=getattr(optuna.samplers, sampler)(seed=seed),
+    )
     for x, y in zip(*history, strict=True) if history else ():
-        params = dict(zip(space, map(float, x), strict=True))
+        params = problem.params(x)
+        space = dict.fromkeys(params, optuna.distributions.FloatDistribution(0, 1))
         study.add_trial(optuna.trial.create_trial(params=params, distributions=space, value=y))
     while True:
-        trial = study.ask(space)
-        study.tell(trial, run([trial.params[name] for name in space]))
+        trial = study.ask()
+        outcomes = run.measure(problem.point(_suggest(trial, problem.parameters))).tolist()
+        for k, value in enumerate(outcomes[problem.objectives :]):
+            trial.set_constraint(f"c{k}", value)
+        study.tell(trial, outcomes[: problem.objectives])
+
+
+def _suggest(trial: Any, parameters: list[Json]) -> Json:
+    params: Json = {}
+    for p in parameters:
+        if not applies(p, params):
+            continue
+        if p["type"] == "categorical":
+            params[p["name"]] = trial.suggest_categorical(p["name"], p["values"])
+        else:
+            suggest = trial.suggest_int if p["type"] == "integer" else trial.suggest_float
+            params[p["name"]] = suggest(p["name"], p["low"], p["high"], log=p.get("log", False))
+    return params
 
 
 def _botorch(
@@ -86,7 +106,7 @@ def egobox(run: Run, seed: int, history: History) -> None:
         try:
             return run(x)
         except Spent:  # egobox logs exceptions and goes on, so let it finish unrecorded
-            return run.values[-1]
+            return float(run.results[-1][0])
 
     known = {"x_doe": history[0], "y_doe": history[1][:, None]} if history else {}
     egobox.Egor([[0.0, 1.0]] * run.dim, seed=seed, **known).minimize(
@@ -131,7 +151,7 @@ def _pool(
     rows = list(pool.start(seed))
     y = [run(row) for row in rows]
     while True:
-        left = np.setdiff1d(np.arange(len(pool.table)), rows)
+        left = np.setdiff1d(np.arange(len(pool.outcomes)), rows)
         left = rng.permutation(left)  # so that ties are not settled by the table's order
         new = left[choose(pool.encoded[rows], -np.array(y), pool.encoded[left], pool.batch)]
         rows += list(new)
@@ -171,7 +191,9 @@ def _botorch_pool(x: Any, y: Any, candidates: Any, batch: int) -> Any:
 
 PEERS: dict[str, Player] = {
     "random": random,
-    "optuna": optuna,
+    "optuna": partial(_optuna, "GPSampler"),
+    "optuna-tpe": partial(_optuna, "TPESampler"),
+    "optuna-random": partial(_optuna, "RandomSampler"),
     "botorch": partial(_botorch, "botorch"),
     "botorch-rust": partial(_botorch, "botorch_rs"),
     "egobox": egobox,

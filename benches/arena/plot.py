@@ -5,12 +5,12 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from problems import Box, Pool
+from problems import Problem
 from scoring import Results, mean_curve
 
 
 def plot(
-    problems: dict[str, Box | Pool], results: Results, peers: dict[str, Results], path: Path
+    problems: dict[str, Problem], results: Results, peers: dict[str, Results], path: Path
 ) -> None:
     rows = ceil(sqrt(len(results) / 4))
     columns = ceil(len(results) / rows)

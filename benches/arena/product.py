@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from problems import Pool
+import numpy as np
+
+from problems import Array, Json, Pool
 from run import History, Run
 
 BINARY = os.environ.get("BAYESOPT", "target/release/bayesopt")
 
-Json = dict[str, Any]
 Call = Callable[..., Json]
 
 
@@ -42,37 +43,36 @@ def pipe() -> Iterator[Call]:
         process.wait()
 
 
-def product(settings: Json, run: Run, seed: int, history: History) -> None:
-    study = {"seed": seed, "objectives": [{"name": "y", "goal": "minimize"}], **settings}
-    with pipe() as call:
-        if isinstance(run.problem, Pool):
-            _play_pool(call, study, run, run.problem, seed)
+def product(settings: Json, plain: bool, run: Run, seed: int, history: History) -> None:
+    """If `plain`, the study is told of no conditions, which release 0.1 cannot take."""
+    problem = run.problem
+    objectives = [{"name": f"y{k}", "goal": "minimize"} for k in range(problem.objectives)]
+    constraints = [{"name": f"c{k}", "max": 0} for k in range(problem.constraints)]
+    study = {"seed": seed, "objectives": objectives, "constraints": constraints, **settings}
+
+    def tell(outcomes: Array, **which: Any) -> None:
+        named = zip(objectives + constraints, outcomes.tolist(), strict=True)
+        call("tell", values={o["name"]: y if np.isfinite(y) else None for o, y in named}, **which)
+
+    with pipe() as call, tempfile.NamedTemporaryFile(suffix=".csv") as file:
+        if isinstance(problem, Pool):
+            problem.features.to_csv(file.name, index=False)
+            call("new", study={**study, "pool": {"path": file.name}})
+            for row in problem.start(seed):
+                tell(run.measure(row), row=int(row))
         else:
-            _play_box(call, study, run, history)
-
-
-def _play_box(call: Call, study: Json, run: Run, history: History) -> None:
-    names = [f"x{j}" for j in range(run.dim)]
-    parameters = [{"name": name, "type": "real", "low": 0, "high": 1} for name in names]
-    call("new", study={**study, "parameters": parameters})
-    for x, y in zip(*history, strict=True) if history else ():
-        call("tell", params=dict(zip(names, x.tolist(), strict=True)), values={"y": float(y)})
-    noisy = run.problem.noise > 0
-    count = 1 if not noisy else 4 if history else 2 * run.dim + 2
-    while True:
-        for trial in call("ask", count=count)["trials"]:
-            call("tell", id=trial["id"], values={"y": run([trial["params"][n] for n in names])})
-        if noisy:
-            count, chosen = 4, call("recommend")["params"]
-            run.recommend([chosen[name] for name in names])
-
-
-def _play_pool(call: Call, study: Json, run: Run, pool: Pool, seed: int) -> None:
-    with tempfile.NamedTemporaryFile(suffix=".csv") as file:
-        pool.features.to_csv(file.name, index=False)
-        call("new", study={**study, "pool": {"path": file.name}})
-        for row in pool.start(seed):
-            call("tell", row=int(row), values={"y": run(row)})
+            parameters = [
+                {key: value for key, value in p.items() if not (plain and key == "when")}
+                for p in problem.parameters
+            ]
+            call("new", study={**study, "parameters": parameters})
+        for x, y in zip(*history, strict=True) if history else ():
+            tell(np.array([y]), params=problem.params(x))
+        count = problem.batch if history else problem.first_batch
         while True:
-            for trial in call("ask", count=pool.batch)["trials"]:
-                call("tell", id=trial["id"], values={"y": run(trial["row"])})
+            for trial in call("ask", count=count)["trials"]:
+                x = trial["row"] if isinstance(problem, Pool) else problem.point(trial["params"])
+                tell(run.measure(x), id=trial["id"])
+            count = problem.batch
+            if problem.noise:
+                run.recommend(problem.point(call("recommend")["params"]))

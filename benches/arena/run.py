@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from problems import Array, Box, Pool
+from problems import Array, Box, Pool, Problem
 
 History = tuple[Array, Array] | None
 """Points and their values that are known beforehand."""
@@ -20,11 +20,11 @@ class Spent(Exception):
 
 
 class Run:
-    """Call it with a point of the unit cube, or with a row of the pool."""
+    """Evaluates a problem's points for a player, until the budget is spent."""
 
-    def __init__(self, problem: Box | Pool, seed: int) -> None:
+    def __init__(self, problem: Problem, seed: int) -> None:
         self.problem, self.dim, self.budget = problem, problem.dim, problem.budget
-        self.values: list[float] = []
+        self.results: list[Array] = []
         self.gaps: list[float] = []
         self.recommended: list[tuple[int, float]] = []
         self.error: str | None = None
@@ -34,21 +34,40 @@ class Run:
     def restart_clock(self) -> None:
         self._since = time.perf_counter()
 
-    def __call__(self, x: Any) -> float:
-        if len(self.values) == self.budget:
+    def measure(self, x: Any) -> Array:
+        """The objectives, then the constraints."""
+        if len(self.results) == self.budget:
             raise Spent
         self.gaps.append(time.perf_counter() - self._since)
-        self.values.append(self.problem(x))
-        if len(self.values) == self.budget and not self.problem.noise:
+        self.results.append(self.problem.measure(x))
+        if len(self.results) == self.budget and not self.problem.noise:
             raise Spent
         self.restart_clock()
-        return self.values[-1] + self.problem.noise * self._rng.normal()
+        return self.results[-1] + self.problem.noise * self._rng.normal()
+
+    def __call__(self, x: Any) -> float:
+        """For players that know only one objective, over the unit cube or the rows of a pool."""
+        if not isinstance(self.problem, Box | Pool):
+            raise TypeError("this player takes no constraints, fronts or named parameters")
+        return float(self.measure(x)[0])
 
     def recommend(self, x: Any) -> None:
         """Records the true value of what the player would pick if it stopped now."""
-        self.recommended.append((len(self.values), self.problem(x)))
-        if len(self.values) == self.budget:
+        self.recommended.append((len(self.results), self.problem.measure(x)[0]))
+        if len(self.results) == self.budget:
             raise Spent
+
+    def regret(self) -> Array:
+        """After each evaluation. Under noise it is that of the recommended point."""
+        results = np.array(self.results)
+        if not self.problem.noise:
+            curve = self.problem.regret(results)
+        else:
+            curve = np.full(len(results), self.recommended[0][1])
+            for count, value in self.recommended:
+                curve[count - 1 :] = value
+            curve -= self.problem.optimum
+        return np.pad(curve, (0, self.budget - len(curve)), "edge")
 
     def play(self, player: Player, seed: int, history: History = None) -> Self:
         try:
@@ -56,6 +75,6 @@ class Run:
         except KeyboardInterrupt:
             raise
         except BaseException as error:  # native peers wrap Spent in errors of their own
-            if len(self.values) < self.budget:
+            if len(self.results) < self.budget:
                 self.error = f"{type(error).__name__}: {error}"[:200]
         return self
