@@ -36,6 +36,7 @@ pub mod study;
 pub mod surrogate;
 #[cfg(feature = "csv")]
 pub mod table;
+mod tagged;
 pub mod testing;
 
 pub use {argmin, ndarray, rand};
@@ -47,7 +48,9 @@ pub use optimizer::{
     StopReason, Trial,
 };
 pub use problem::{Constraint, Diversity, Goal, Objective, Picking, Problem, Reach};
+pub use solver::Interrupted;
 pub use space::{
-    Axis, Design, Domain, LinearConstraint, Parameter, Point, Pool, Space, SpaceBuilder, Value,
+    Axis, Cardinality, Design, Domain, LinearConstraint, Parameter, Point, Pool, Space,
+    SpaceBuilder, Value,
 };
 pub use study::{SavedStudy, Study};

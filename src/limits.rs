@@ -4,6 +4,12 @@
 pub const PARAMETERS: usize = 1_000;
 /// Linear constraints on a space.
 pub const LINEAR_CONSTRAINTS: usize = 200;
+/// Rules on a space, and cardinalities.
+pub const RULES: usize = 200;
+/// Bytes in a rule or a formula.
+pub const EXPRESSION_BYTES: usize = 10_000;
+/// How deep brackets, prefixes and powers nest in a rule or a formula.
+pub const EXPRESSION_DEPTH: usize = 32;
 /// Trials in a study.
 pub const TRIALS: usize = 1_000_000;
 /// Trials in one ask.

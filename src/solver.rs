@@ -10,7 +10,8 @@ type Step<P> = Result<(Progress<P>, Option<KV>), argmin::core::Error>;
 /// Minimises an argmin problem whose parameter is a `Vec<f64>` or an `Array1<f64>`.
 ///
 /// Each iteration is one evaluation, and the state holds the best result so far. A starting `param`
-/// is evaluated first. A cost that is not finite is a failed trial.
+/// is evaluated first. A cost that is not finite is a failed trial. An error ends the run, and holds
+/// the results so far as an [`Interrupted`].
 ///
 /// ```
 /// use argmin::core::{CostFunction, Error, Executor};
@@ -47,19 +48,46 @@ where
             let point: Vec<f64> = start.clone().into_iter().collect();
             // The cost function is spared a point that does not suit the space.
             self.space().encode(point.as_slice())?;
-            self.add(point, problem.cost(&start)?)?;
+            let cost = problem.cost(&start).map_err(|error| interrupted(self, error))?;
+            self.add(point, cost)?;
         }
         at_best(self, state)
     }
 
     fn next_iter(&mut self, problem: &mut Problem<O>, state: Progress<P>) -> Step<P> {
-        let Some(trial) = self.next_to_evaluate()? else {
-            let reason = TerminationReason::SolverExit(StopReason::Exhausted.to_string());
-            return Ok((state.terminate_with(reason), None));
+        let step = || {
+            let Some(trial) = self.next_to_evaluate()? else {
+                let reason = TerminationReason::SolverExit(StopReason::Exhausted.to_string());
+                return Ok((state.terminate_with(reason), None));
+            };
+            self.tell(trial.id(), problem.cost(&trial.point().to_vec()?.into())?)?;
+            at_best(self, state)
         };
-        self.tell(trial.id(), problem.cost(&trial.point().to_vec()?.into())?)?;
-        at_best(self, state)
+        step().map_err(|error| interrupted(self, error))
     }
+}
+
+/// The optimizer as it was when an error ended argmin's run, which would otherwise drop it. The
+/// trial that was being evaluated is still pending, and a new run starts with it.
+///
+/// The error can be downcast both to this and to its own type.
+///
+/// ```
+/// fn rescue(error: argmin::core::Error) -> Option<bayesopt::Optimizer> {
+///     error.downcast::<bayesopt::Interrupted>().ok().map(|stopped| stopped.optimizer)
+/// }
+/// ```
+#[derive(Debug, thiserror::Error)]
+#[error("{reason}")]
+pub struct Interrupted {
+    /// The optimizer, with every result so far.
+    pub optimizer: Optimizer,
+    reason: String,
+}
+
+fn interrupted(optimizer: &Optimizer, error: argmin::core::Error) -> argmin::core::Error {
+    let reason = error.to_string();
+    error.context(Interrupted { optimizer: optimizer.clone(), reason })
 }
 
 fn check(optimizer: &Optimizer) -> Result<()> {

@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Measurement, Point, Value};
 
@@ -11,7 +11,7 @@ use crate::{Measurement, Point, Value};
 ///     serde_json::from_str(r#"{"id": 3, "values": {"yield": 71.5}, "unmeasured": ["purity"]}"#)?;
 /// # Ok::<(), serde_json::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Entry {
     /// The trial that it belongs to, if it was asked for.

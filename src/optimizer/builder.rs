@@ -130,8 +130,9 @@ impl OptimizerBuilder {
 
     /// Makes the optimizer, or says why its parts cannot work together.
     pub fn build(self) -> Result<Optimizer> {
-        let Self { setup, strategy, seed, .. } = self;
+        let Self { mut setup, strategy, seed, .. } = self;
         setup.validate()?;
+        setup.problem.read_formulas()?;
         if setup.design_size.is_some_and(|size| size > limits::TRIALS) {
             return Err(Error::invalid(format!(
                 "an initial design has at most {} points",

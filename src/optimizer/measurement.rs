@@ -18,7 +18,7 @@ use crate::{Error, Point, Problem, Result, Value};
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Measurement {
-    /// A value with no name belongs to the only objective.
+    /// A value with no name belongs to the first outcome that is measured.
     values: Vec<(Option<String>, f64)>,
     sd: Vec<(String, f64)>,
     unmeasured: BTreeSet<String>,
@@ -79,14 +79,21 @@ impl Measurement {
         // Settings that are not mentioned were used as suggested.
         let used = self.point.iter().fold(trial.point.clone(), Point::updated);
         (closed.point, closed.x) = problem.space().resolve(&used)?;
+        closed.compute(problem)?;
+        for (name, own) in problem.computed(&closed.point) {
+            // A result that was read from the history may be told again.
+            let agrees = |told: f64| (own - told).abs() <= 1e-9 * own.abs();
+            if self.named(problem).any(|(told, value)| told == name && !agrees(value)) {
+                return Err(Error::outcome(name, "it is a formula, so leave it out of the result"));
+            }
+        }
         Ok(closed.located_in(problem.space()))
     }
 
     /// The same, with the values of `earlier` for the outcomes that it does not mention.
     pub(super) fn after(mut self, earlier: &Observation, problem: &Problem) -> Self {
-        let only = problem.outcomes()[0];
-        for outcome in problem.outcomes() {
-            if self.values.iter().any(|(name, _)| name.as_deref().unwrap_or(only) == outcome) {
+        for outcome in problem.measured_outcomes() {
+            if self.named(problem).any(|(name, _)| name == outcome) {
                 continue;
             }
             if let Some(&value) = earlier.values.get(outcome) {
@@ -103,13 +110,15 @@ impl Measurement {
         self
     }
 
+    fn named<'a>(&'a self, problem: &'a Problem) -> impl Iterator<Item = (&'a str, f64)> {
+        let first = problem.measured_outcomes()[0];
+        self.values.iter().map(move |(name, value)| (name.as_deref().unwrap_or(first), *value))
+    }
+
     /// What was observed, and the first objective that had no finite value.
     fn observation<'a>(&self, problem: &'a Problem) -> Result<(Observation, Option<&'a str>)> {
-        let outcomes = problem.outcomes();
-        let named = self
-            .values
-            .iter()
-            .map(|(name, value)| (name.as_deref().unwrap_or(outcomes[0]), *value));
+        let outcomes = problem.measured_outcomes();
+        let named = self.named(problem).filter(|(name, _)| !problem.is_formula(name));
         let unknown = self.unmeasured.iter().map(|name| (name.as_str(), 0.0));
         let mut values = by_outcome(named.chain(unknown), &outcomes)?;
         let mut sd = by_outcome(self.sd.iter().map(|(name, sd)| (name.as_str(), *sd)), &outcomes)?;

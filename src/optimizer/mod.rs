@@ -3,6 +3,7 @@
 mod ask;
 mod assess;
 mod builder;
+mod derived;
 mod digits;
 mod event;
 mod front;

@@ -1,6 +1,5 @@
 //! Saving a study, and taking it up again.
 
-use std::io::Write;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -56,9 +55,16 @@ impl State {
 
 pub(crate) fn write_file(path: &Path, contents: &impl Serialize) -> Result<()> {
     let write = || -> std::io::Result<()> {
-        let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
-        file.write_all(&serde_json::to_vec(contents)?)?;
-        file.commit()
+        let bytes = serde_json::to_vec(contents)?;
+        cfg_select! {
+            // There are no files here, and the standard library says so.
+            all(target_family = "wasm", target_os = "unknown") => { std::fs::write(path, bytes) }
+            _ => {
+                let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
+                std::io::Write::write_all(&mut file, &bytes)?;
+                file.commit()
+            }
+        }
     };
     write().map_err(|source| Error::File { path: path.into(), source })
 }
@@ -135,8 +141,11 @@ impl Trial {
                 "it has a value that is not finite, or a negative sd or cost",
             ));
         }
-        let is_lacking =
-            |name: &str| self.value(name).is_none() && !self.result.unmeasured.contains(name);
+        self.compute(problem)?;
+        let is_lacking = |name: &str| {
+            let is_excused = problem.is_formula(name) || self.result.unmeasured.contains(name);
+            self.value(name).is_none() && !is_excused
+        };
         let lacking = problem.objectives().iter().find(|objective| is_lacking(&objective.name));
         if let (Some(objective), Status::Complete) = (lacking, self.status) {
             return Err(Error::outcome(&objective.name, "the result has no value for it"));

@@ -13,7 +13,7 @@ impl Optimizer {
     pub fn tell(&mut self, id: u64, result: impl Into<Measurement>) -> Result<()> {
         let trial = self.trial(id)?;
         let is_partial = trial.status == Status::Complete
-            && self.setup.outcomes().iter().any(|name| trial.value(name).is_none());
+            && self.setup.measured_outcomes().iter().any(|name| trial.value(name).is_none());
         let result = result.into();
         let result = if is_partial { result.after(&trial.result, &self.setup) } else { result };
         let closed = result.close(trial, &self.setup)?;
@@ -21,8 +21,10 @@ impl Optimizer {
         let is_open = trial.is_open();
         // Rounding neither spoils a suggestion, nor makes a result that is told again another.
         let closed = if is_rounded && (!is_open || closed.has_strayed_from(trial, self.space())) {
-            Trial { point: trial.point.clone(), x: trial.x.clone(), row: trial.row, ..closed }
-                .located_in(self.space())
+            let (point, x) = (trial.point.clone(), trial.x.clone());
+            let mut kept = Trial { point, x, row: trial.row, ..closed };
+            kept.compute(&self.setup)?;
+            kept.located_in(self.space())
         } else {
             closed
         };

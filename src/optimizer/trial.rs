@@ -82,6 +82,9 @@ pub struct Trial {
     pub(super) progress: Vec<Observation>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) notes: BTreeMap<String, Value>,
+    /// The settings and values that the study supplied, and that follow when it changes.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) derived: BTreeSet<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) reason: Option<String>,
     /// The point's coordinates, which always follow from the point and today's space.
@@ -109,36 +112,25 @@ struct Stored {
     progress: Vec<Observation>,
     #[serde(default)]
     notes: BTreeMap<String, Value>,
+    #[serde(default)]
+    derived: BTreeSet<String>,
     reason: Option<String>,
 }
 
 impl From<Stored> for Trial {
     fn from(stored: Stored) -> Self {
-        let Stored {
-            id,
-            status,
-            params,
-            row,
-            label,
-            values,
-            sd,
-            unmeasured,
-            cost,
-            progress,
-            notes,
-            reason,
-        } = stored;
-        let result = Observation { step: None, values, sd, unmeasured, cost };
+        let Stored { values, sd, unmeasured, cost, .. } = stored;
         Self {
-            id,
-            status,
-            point: params,
-            row,
-            label,
-            result,
-            progress,
-            notes,
-            reason,
+            id: stored.id,
+            status: stored.status,
+            point: stored.params,
+            row: stored.row,
+            label: stored.label,
+            result: Observation { step: None, values, sd, unmeasured, cost },
+            progress: stored.progress,
+            notes: stored.notes,
+            derived: stored.derived,
+            reason: stored.reason,
             x: Vec::new(),
         }
     }
@@ -156,6 +148,7 @@ impl Trial {
             result: Observation::default(),
             progress: Vec::new(),
             notes: BTreeMap::new(),
+            derived: BTreeSet::new(),
             reason: None,
             x,
         };

@@ -1,6 +1,7 @@
 //! What the user wants, with no models: objectives, constraints, and limits on steps and batches.
 
 mod diversity;
+mod formula;
 mod outcome;
 mod reach;
 
@@ -10,6 +11,9 @@ pub use reach::Reach;
 
 pub(crate) use reach::ALLOWANCE;
 
+use std::collections::BTreeMap;
+
+use crate::space::Expression;
 use crate::{Error, Result, Space};
 
 /// What may be tried, what is measured, and what is wanted of it.
@@ -28,6 +32,8 @@ pub struct Problem {
     pub(crate) space: Space,
     pub(crate) objectives: Vec<Objective>,
     pub(crate) constraints: Vec<Constraint>,
+    /// By outcome, once they are read.
+    formulas: BTreeMap<String, Expression>,
     pub(crate) replicates: bool,
     pub(crate) diversity: Diversity,
     pub(crate) max_step: Option<Reach>,
@@ -40,6 +46,7 @@ impl Problem {
             space,
             objectives: Vec::new(),
             constraints: Vec::new(),
+            formulas: BTreeMap::new(),
             replicates: false,
             diversity: Diversity::default(),
             max_step: None,

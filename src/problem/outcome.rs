@@ -24,6 +24,13 @@ impl Goal {
 }
 
 /// An outcome to make as good as possible.
+///
+/// ```
+/// use bayesopt::Objective;
+///
+/// let measured = Objective::maximize("yield").noise(2.0);
+/// let computed = Objective::minimize("cost").formula("2 * a + 5 * b");
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -38,12 +45,21 @@ pub struct Objective {
     /// Among several objectives, the worst value that is of any interest. Otherwise it is inferred.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reference: Option<f64>,
+    /// How it is computed from the parameters, if it is not measured.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub formula: Option<String>,
 }
 
 impl Objective {
     /// An outcome to make small.
     pub fn minimize(name: &str) -> Self {
-        Self { name: name.into(), goal: Goal::Minimize, noise: None, reference: None }
+        Self {
+            name: name.into(),
+            goal: Goal::Minimize,
+            noise: None,
+            reference: None,
+            formula: None,
+        }
     }
 
     /// An outcome to make large.
@@ -63,6 +79,13 @@ impl Objective {
         Self { reference: Some(value), ..self }
     }
 
+    /// Computes it from the parameters, in the language of [rules](crate::Space::rule). It is then
+    /// never told or modelled.
+    #[must_use]
+    pub fn formula(self, text: &str) -> Self {
+        Self { formula: Some(text.into()), ..self }
+    }
+
     pub(super) fn validate(&self, objectives: usize) -> Result<()> {
         let fault = match self.reference {
             Some(value) if !value.is_finite() => "its `reference` must be finite",
@@ -73,7 +96,14 @@ impl Objective {
     }
 }
 
-/// Inclusive bounds on a measured outcome, which may also be an objective.
+/// Inclusive bounds on an outcome, which may also be an objective.
+///
+/// ```
+/// use bayesopt::Constraint;
+///
+/// assert!(Constraint::between("pH", 6.0, 8.0).holds(7.4));
+/// let budget = Constraint::at_most("cost", 3.0).formula("2 * a + 5 * b");
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -89,17 +119,20 @@ pub struct Constraint {
     /// The deviation of its noise in the user's units, if that is known. Otherwise it is learnt.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub noise: Option<f64>,
+    /// How it is computed from the parameters, if it is not measured.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub formula: Option<String>,
 }
 
 impl Constraint {
     /// An outcome that must not fall below `min`.
     pub fn at_least(name: &str, min: f64) -> Self {
-        Self { name: name.into(), min: Some(min), max: None, noise: None }
+        Self { name: name.into(), min: Some(min), max: None, noise: None, formula: None }
     }
 
     /// An outcome that must not rise above `max`.
     pub fn at_most(name: &str, max: f64) -> Self {
-        Self { name: name.into(), min: None, max: Some(max), noise: None }
+        Self { min: None, max: Some(max), ..Self::at_least(name, max) }
     }
 
     /// An outcome that must stay from `min` to `max`.
@@ -111,6 +144,13 @@ impl Constraint {
     #[must_use]
     pub fn noise(self, deviation: f64) -> Self {
         Self { noise: Some(deviation), ..self }
+    }
+
+    /// Computes it from the parameters, in the language of [rules](crate::Space::rule). It is then
+    /// never told or modelled, and every suggestion meets the constraint.
+    #[must_use]
+    pub fn formula(self, text: &str) -> Self {
+        Self { formula: Some(text.into()), ..self }
     }
 
     /// Whether `value` is within the bounds. NaN is not.

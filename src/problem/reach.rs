@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Axis, Error, Result, Space};
 
@@ -17,16 +17,23 @@ pub(crate) const ALLOWANCE: f64 = 1e-9;
 /// let a_tenth_of_each_range = Reach::from(0.1);
 /// let in_amperes = Reach::from([("quad1", 0.5), ("quad2", 2.0)]);
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(
-    untagged,
-    expecting = "a distance must be a fraction of each range, or a map from parameter names to distances"
-)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
 pub enum Reach {
     /// This share of every range: of its logarithm on a log scale, and of the levels of a list.
     Fraction(f64),
     /// Distances in the user's units. A parameter that is not named is free.
     PerParameter(BTreeMap<String, f64>),
+}
+
+impl<'de> Deserialize<'de> for Reach {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        const FAULT: &str = "a distance must be a fraction of each range, or a map from parameter names to distances";
+        let written = serde_json::Value::deserialize(deserializer)?;
+        let by_name = || serde_json::from_value(written.clone()).ok().map(Self::PerParameter);
+        let read = written.as_f64().map(Self::Fraction).or_else(by_name);
+        read.ok_or_else(|| serde::de::Error::custom(FAULT))
+    }
 }
 
 impl From<f64> for Reach {

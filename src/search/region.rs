@@ -6,8 +6,6 @@ use super::hit_and_run::HitAndRun;
 use crate::numeric::random::{gaussian, stream};
 use crate::{Random, Space};
 
-/// The most boxes that are tried to put a point on levels that meet the linear constraints.
-const BRANCHES_AN_AXIS: usize = 8;
 /// The most draws that are made for one sample that a predicate accepts.
 const DRAWS: usize = 24;
 /// The most boxes that a pass over the lattice opens.
@@ -105,8 +103,7 @@ impl Region {
     }
 
     fn settle(&self, x: &[f64]) -> Option<Vec<f64>> {
-        let polytope = self.space.polytope();
-        polytope.settle(x, &self.bounds, BRANCHES_AN_AXIS * polytope.members.len())
+        self.space.nearest(x, &self.bounds)
     }
 
     /// The setting that stands for a point of the unit cube, such that uniform points stay uniform.

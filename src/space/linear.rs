@@ -7,6 +7,11 @@ use super::{Axis, Domain, Space, Value};
 use crate::{Error, Result};
 
 /// Inclusive bounds on a weighted sum of parameters, in the user's units. See [`Space::subject_to`].
+///
+/// ```
+/// let budget = bayesopt::LinearConstraint::weighted([("a", 2.0), ("b", 5.0)]).at_most(3.0);
+/// assert_eq!(budget.to_string(), "2 a + 5 b <= 3");
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -60,7 +65,10 @@ impl LinearConstraint {
         for (name, &weight) in &self.weights {
             let index = space.index_of(name)?;
             let axis = &space.axes()[index];
-            require_numbers_in_order(axis)?;
+            if let Some(fault) = lack_of_order(axis) {
+                let reason = format!("{fault}, so it cannot be in a linear constraint");
+                return Err(Error::parameter(name, reason));
+            }
             greatest_sum += weight.abs() * axis.to_number(0.0).abs().max(axis.to_number(1.0).abs());
             terms.extend((weight != 0.0).then_some((index, weight)));
         }
@@ -82,22 +90,18 @@ impl LinearConstraint {
     }
 }
 
-fn require_numbers_in_order(axis: &Axis) -> Result<()> {
+/// Why amounts of a parameter cannot be added up or moved by degrees, if they cannot.
+pub(super) fn lack_of_order(axis: &Axis) -> Option<&'static str> {
     let in_order = |numbers: Vec<f64>| numbers.is_sorted() || numbers.iter().rev().is_sorted();
-    let fault = match &axis.parameter().domain {
-        Domain::Categorical { .. } => "it is categorical",
-        Domain::Ordinal { values }
-            if !values
-                .iter()
-                .map(Value::as_number)
-                .collect::<Option<_>>()
-                .is_some_and(in_order) =>
-        {
-            "its values are not numbers in rising or falling order"
+    match &axis.parameter().domain {
+        Domain::Categorical { .. } => Some("it is categorical"),
+        Domain::Ordinal { values } => {
+            let numbers: Option<_> = values.iter().map(Value::as_number).collect();
+            let fault = "its values are not numbers in rising or falling order";
+            (!numbers.is_some_and(in_order)).then_some(fault)
         }
-        _ => return Ok(()),
-    };
-    Err(Error::parameter(axis.name(), format!("{fault}, so it cannot be in a linear constraint")))
+        Domain::Real { .. } | Domain::Integer { .. } => None,
+    }
 }
 
 impl fmt::Display for LinearConstraint {

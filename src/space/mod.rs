@@ -2,8 +2,11 @@
 
 mod axis;
 mod builder;
+mod cardinality;
 mod design;
+mod expression;
 mod linear;
+mod nearest;
 mod parameter;
 mod point;
 mod polytope;
@@ -20,6 +23,7 @@ use ndarray::{Array2, ArrayView1, ArrayView2};
 
 pub use axis::Axis;
 pub use builder::SpaceBuilder;
+pub use cardinality::Cardinality;
 pub use design::Design;
 pub use linear::LinearConstraint;
 pub use parameter::{Domain, Parameter};
@@ -27,6 +31,7 @@ pub use point::Point;
 pub use pool::Pool;
 pub use value::Value;
 
+pub(crate) use expression::Expression;
 pub(crate) use polytope::Polytope;
 pub(crate) use pool::Fingerprint;
 #[cfg(feature = "csv")]

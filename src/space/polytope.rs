@@ -17,6 +17,8 @@ const MARGIN: f64 = 1e-13;
 const ROUNDING: f64 = 1e-14;
 /// The most boxes that are tried to show that some setting exists.
 const THOROUGH_BRANCHES: usize = 50_000;
+/// The most that are tried to put any other point on levels.
+const BRANCHES_AN_AXIS: usize = 8;
 
 /// low ≤ weights · numbers ≤ high, with a weight for each of the polytope's members.
 #[derive(Clone, Debug)]
@@ -58,6 +60,10 @@ impl Member {
         }
     }
 
+    fn width(&self) -> f64 {
+        (self.axis.to_number(1.0) - self.axis.to_number(0.0)).abs()
+    }
+
     /// The size to which the rounding error of `number` is in proportion.
     fn size(&self, number: f64) -> f64 {
         let ends = || self.axis.to_number(0.0).abs().max(self.axis.to_number(1.0).abs());
@@ -75,8 +81,27 @@ pub(crate) struct Polytope {
 impl Polytope {
     /// The part of it that also meets `constraint`, unless that is empty.
     pub(super) fn cut(mut self, constraint: &LinearConstraint, space: &Space) -> Result<Self> {
+        let low = constraint.min.unwrap_or(f64::NEG_INFINITY);
+        self.add(&constraint.terms(space)?, low, constraint.max.unwrap_or(f64::INFINITY), space);
+
+        let bounds: Vec<_> = space.axes().iter().map(|axis| axis.bounds()).collect();
+        let centre: Vec<_> = bounds.iter().map(|(_, high)| 0.5 * high).collect();
+        let others = if self.rows.len() > 1 { " and the constraints before it" } else { "" };
+        if self.project(&centre, &bounds).is_none() {
+            Err(constraint.refusal(&format!("no setting satisfies it within the bounds{others}")))
+        } else if self.branch(&centre, &bounds, THOROUGH_BRANCHES).is_none() {
+            Err(constraint.refusal(&format!(
+                "no setting that satisfies it{others} was found on the parameters' steps and levels"
+            )))
+        } else {
+            Ok(self)
+        }
+    }
+
+    /// Adds a row from the weight of each of some axes.
+    pub(super) fn add(&mut self, terms: &[(usize, f64)], low: f64, high: f64, space: &Space) {
         let mut weights = vec![0.0; self.members.len()];
-        for (index, weight) in constraint.terms(space)? {
+        for &(index, weight) in terms {
             if let Some(known) = self.members.iter().position(|member| member.index == index) {
                 weights[known] = weight;
             } else {
@@ -85,21 +110,7 @@ impl Polytope {
             }
         }
         self.rows.iter_mut().for_each(|row| row.weights.resize(weights.len(), 0.0));
-        let low = constraint.min.unwrap_or(f64::NEG_INFINITY);
-        self.rows.push(Row { weights, low, high: constraint.max.unwrap_or(f64::INFINITY) });
-
-        let bounds: Vec<_> = space.axes().iter().map(|axis| axis.bounds()).collect();
-        let centre: Vec<_> = bounds.iter().map(|(_, high)| 0.5 * high).collect();
-        let others = if self.rows.len() > 1 { " and the constraints before it" } else { "" };
-        if self.project(&centre, &bounds).is_none() {
-            Err(constraint.refusal(&format!("no setting satisfies it within the bounds{others}")))
-        } else if self.settle(&centre, &bounds, THOROUGH_BRANCHES).is_none() {
-            Err(constraint.refusal(&format!(
-                "no setting that satisfies it{others} was found on the parameters' steps and levels"
-            )))
-        } else {
-            Ok(self)
-        }
+        self.rows.push(Row { weights, low, high });
     }
 
     pub fn is_whole(&self) -> bool {
@@ -144,8 +155,6 @@ impl Polytope {
             let at = x[member.index];
             (member.axis.to_number(at + 1e-4) - member.axis.to_number(at - 1e-4)).abs() / 2e-4
         };
-        let overall =
-            |member: &Member| (member.axis.to_number(1.0) - member.axis.to_number(0.0)).abs();
         let near = self.nearest(x, bounds, &local, MARGIN);
         if self.contains(&near) {
             return Some(near);
@@ -153,9 +162,18 @@ impl Polytope {
         // Where faces only just meet, each pass mends the rounding of the last and allows a little more.
         let mut near = x.to_vec();
         [0.0, 0.0, -0.5 * TOLERANCE].into_iter().find_map(|margin| {
-            near = self.nearest(&near, bounds, &overall, margin);
+            near = self.nearest(&near, bounds, &Member::width, margin);
             self.contains(&near).then(|| near.clone())
         })
+    }
+
+    /// A setting within the bounds that is as far towards the polytope as they allow.
+    pub(super) fn approach(&self, x: &[f64], bounds: &[(f64, f64)]) -> Vec<f64> {
+        let mut near = self.nearest(x, bounds, &Member::width, 0.0);
+        self.members
+            .iter()
+            .for_each(|Member { index, axis }| near[*index] = axis.snap(near[*index]));
+        near
     }
 
     /// The projection, with each member's distance measured in its `unit`, or a point in the bounds
@@ -207,9 +225,13 @@ impl Polytope {
         })
     }
 
-    /// A point of the polytope near `x` with every member on a level, if one is found within
-    /// `branches` boxes. Members are rounded one at a time, and the rest make up for each.
-    pub fn settle(&self, x: &[f64], bounds: &[(f64, f64)], branches: usize) -> Option<Vec<f64>> {
+    /// A point of the polytope near `x` with every member on a level, if one is soon found.
+    pub fn settle(&self, x: &[f64], bounds: &[(f64, f64)]) -> Option<Vec<f64>> {
+        self.branch(x, bounds, BRANCHES_AN_AXIS * self.members.len().max(1))
+    }
+
+    /// The same, within `branches` boxes. Members are rounded one at a time, and the rest make up for each.
+    fn branch(&self, x: &[f64], bounds: &[(f64, f64)], branches: usize) -> Option<Vec<f64>> {
         let mut boxes = vec![bounds.to_vec()];
         for _ in 0..branches {
             let bounds = boxes.pop()?;

@@ -266,7 +266,7 @@ pub(crate) struct Levels {
 impl Levels {
     /// The cell that stands for `value`, which is added if it is new.
     pub fn index_of(&mut self, value: &Value) -> f64 {
-        *self.indices.entry(value.to_string()).or_insert_with(|| {
+        *self.indices.entry(value.key()).or_insert_with(|| {
             self.values.push(value.clone());
             self.values.len() - 1
         }) as f64

@@ -1,49 +1,53 @@
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::acquisition::{
     Acquisition, ExpectedImprovement, HypervolumeImprovement, KnowledgeGradient, LargestVariance,
     MaxValueEntropy, NoisyExpectedImprovement, PredictiveEntropy, ProbabilityOfImprovement,
     Scalarized, Thompson, UpperConfidenceBound,
 };
+use crate::tagged::tagged;
 
-/// A built-in acquisition.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
-pub enum AcquisitionChoice {
-    /// [`ExpectedImprovement`].
-    #[serde(alias = "expected_improvement")]
-    Ei(ExpectedImprovement),
-    /// [`ProbabilityOfImprovement`].
-    #[serde(alias = "probability_of_improvement")]
-    Pi(ProbabilityOfImprovement),
-    /// [`UpperConfidenceBound`].
-    #[serde(alias = "upper_confidence_bound")]
-    Ucb(UpperConfidenceBound),
-    /// [`NoisyExpectedImprovement`].
-    #[serde(alias = "noisy_expected_improvement")]
-    NoisyEi {},
-    /// [`KnowledgeGradient`].
-    #[serde(alias = "knowledge_gradient")]
-    Kg {},
-    /// [`Thompson`].
-    Thompson {},
-    /// [`LargestVariance`].
-    Variance {},
-    /// [`MaxValueEntropy`].
-    #[serde(alias = "max_value_entropy")]
-    Mes(MaxValueEntropy),
-    /// [`PredictiveEntropy`].
-    #[serde(alias = "predictive_entropy")]
-    Pes(PredictiveEntropy),
-    /// [`HypervolumeImprovement`].
-    #[serde(alias = "hypervolume_improvement")]
-    Ehvi {},
-    /// [`Scalarized`].
-    #[serde(alias = "scalarised")]
-    Scalarized {},
+tagged! {
+    "kind",
+    /// A built-in acquisition.
+    #[derive(Clone, Debug, PartialEq, Serialize)]
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    #[non_exhaustive]
+    pub enum AcquisitionChoice {
+        /// [`ExpectedImprovement`].
+        #[serde(alias = "expected_improvement")]
+        Ei(ExpectedImprovement),
+        /// [`ProbabilityOfImprovement`].
+        #[serde(alias = "probability_of_improvement")]
+        Pi(ProbabilityOfImprovement),
+        /// [`UpperConfidenceBound`].
+        #[serde(alias = "upper_confidence_bound")]
+        Ucb(UpperConfidenceBound),
+        /// [`NoisyExpectedImprovement`].
+        #[serde(alias = "noisy_expected_improvement")]
+        NoisyEi {},
+        /// [`KnowledgeGradient`].
+        #[serde(alias = "knowledge_gradient")]
+        Kg {},
+        /// [`Thompson`].
+        Thompson {},
+        /// [`LargestVariance`].
+        Variance {},
+        /// [`MaxValueEntropy`].
+        #[serde(alias = "max_value_entropy")]
+        Mes(MaxValueEntropy),
+        /// [`PredictiveEntropy`].
+        #[serde(alias = "predictive_entropy")]
+        Pes(PredictiveEntropy),
+        /// [`HypervolumeImprovement`].
+        #[serde(alias = "hypervolume_improvement")]
+        Ehvi {},
+        /// [`Scalarized`].
+        #[serde(alias = "scalarised")]
+        Scalarized {},
+    }
 }
 
 impl AcquisitionChoice {

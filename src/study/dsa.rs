@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-use super::choice;
 use crate::strategy::{Dsa, schedule};
+use crate::tagged::tagged;
 
 /// The settings of [`Dsa`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -12,31 +12,34 @@ pub struct DsaSettings {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub k: Option<usize>,
     /// How subsets are chosen.
-    #[serde(deserialize_with = "choice::optional", skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub schedule: Option<ScheduleChoice>,
     /// Whether to start from [`Dsa::published`].
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub published: bool,
 }
 
-/// A built-in schedule.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
-pub enum ScheduleChoice {
-    /// [`schedule::Uniform`].
-    Uniform {},
-    /// [`schedule::Weights`].
-    Weights {
-        /// One for each parameter, in order.
-        weights: Vec<f64>,
-    },
-    /// [`schedule::InputPca`].
-    InputPca {},
-    /// [`schedule::Importance`].
-    Importance {},
-    /// [`schedule::Cycle`].
-    Cycle {},
+tagged! {
+    "kind",
+    /// A built-in schedule.
+    #[derive(Clone, Debug, PartialEq, Serialize)]
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    #[non_exhaustive]
+    pub enum ScheduleChoice {
+        /// [`schedule::Uniform`].
+        Uniform {},
+        /// [`schedule::Weights`].
+        Weights {
+            /// One for each parameter, in order.
+            weights: Vec<f64>,
+        },
+        /// [`schedule::InputPca`].
+        InputPca {},
+        /// [`schedule::Importance`].
+        Importance {},
+        /// [`schedule::Cycle`].
+        Cycle {},
+    }
 }
 
 impl DsaSettings {

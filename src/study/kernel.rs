@@ -2,72 +2,74 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CorrelatedSettings, choice};
+use super::CorrelatedSettings;
 use crate::kernel::{
     Additive, Kernel, KernelExt, Linear, MainEffects, Metric, Pairwise, Stationary,
 };
+use crate::tagged::tagged;
 use crate::{Error, Result};
 
 const MOST_TERMS: usize = 64;
 
-/// A built-in kernel.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
-pub enum KernelChoice {
-    /// [`Stationary::squared_exponential`].
-    #[serde(alias = "rbf")]
-    SquaredExponential(KernelSettings),
-    /// [`Stationary::matern12`].
-    Matern12(KernelSettings),
-    /// [`Stationary::matern32`].
-    Matern32(KernelSettings),
-    /// [`Stationary::matern52`].
-    Matern52(KernelSettings),
-    /// [`Stationary::rational_quadratic`].
-    RationalQuadratic(KernelSettings),
-    /// [`Stationary::categorical`].
-    Categorical {
-        /// The parameters that it sees, if not all.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        on: Option<Vec<String>>,
-    },
-    /// [`Additive`].
-    Additive {
-        /// The parameters that it sees, if not all.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        on: Option<Vec<String>>,
-    },
-    /// [`MainEffects`].
-    MainEffects {},
-    /// [`Pairwise::periodic`].
-    Periodic {
-        /// The period that the fit starts from, in the user's units.
-        period: f64,
-        /// The parameters that it sees, if not all.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        on: Option<Vec<String>>,
-    },
-    /// [`Linear`].
-    Linear {
-        /// The parameters that it sees, if not all.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        on: Option<Vec<String>>,
-    },
-    /// [`Correlated`](crate::kernel::Correlated).
-    Correlated(CorrelatedSettings),
-    /// A sum of kernels.
-    Sum {
-        /// Its terms.
-        #[serde(deserialize_with = "choice::list")]
-        of: Vec<KernelChoice>,
-    },
-    /// A product of kernels.
-    Product {
-        /// Its factors.
-        #[serde(deserialize_with = "choice::list")]
-        of: Vec<KernelChoice>,
-    },
+tagged! {
+    "kind",
+    /// A built-in kernel.
+    #[derive(Clone, Debug, PartialEq, Serialize)]
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    #[non_exhaustive]
+    pub enum KernelChoice {
+        /// [`Stationary::squared_exponential`].
+        #[serde(alias = "rbf")]
+        SquaredExponential(KernelSettings),
+        /// [`Stationary::matern12`].
+        Matern12(KernelSettings),
+        /// [`Stationary::matern32`].
+        Matern32(KernelSettings),
+        /// [`Stationary::matern52`].
+        Matern52(KernelSettings),
+        /// [`Stationary::rational_quadratic`].
+        RationalQuadratic(KernelSettings),
+        /// [`Stationary::categorical`].
+        Categorical {
+            /// The parameters that it sees, if not all.
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            on: Option<Vec<String>>,
+        },
+        /// [`Additive`].
+        Additive {
+            /// The parameters that it sees, if not all.
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            on: Option<Vec<String>>,
+        },
+        /// [`MainEffects`].
+        MainEffects {},
+        /// [`Pairwise::periodic`].
+        Periodic {
+            /// The period that the fit starts from, in the user's units.
+            period: f64,
+            /// The parameters that it sees, if not all.
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            on: Option<Vec<String>>,
+        },
+        /// [`Linear`].
+        Linear {
+            /// The parameters that it sees, if not all.
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            on: Option<Vec<String>>,
+        },
+        /// [`Correlated`](crate::kernel::Correlated).
+        Correlated(CorrelatedSettings),
+        /// A sum of kernels.
+        Sum {
+            /// Its terms.
+            of: Vec<KernelChoice>,
+        },
+        /// A product of kernels.
+        Product {
+            /// Its factors.
+            of: Vec<KernelChoice>,
+        },
+    }
 }
 
 /// The settings of a stationary kernel.

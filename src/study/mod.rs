@@ -23,8 +23,8 @@ pub use strategy::{DesignChoice, StrategyChoice};
 
 use crate::optimizer::{read_file, write_file};
 use crate::{
-    Constraint, Diversity, LinearConstraint, Objective, Optimizer, OptimizerBuilder, Parameter,
-    Reach, Result, State,
+    Cardinality, Constraint, Diversity, LinearConstraint, Objective, Optimizer, OptimizerBuilder,
+    Parameter, Reach, Result, Space, State,
 };
 
 /// The description of an [`Optimizer`] made of built-in parts. A part is written as
@@ -55,6 +55,12 @@ pub struct Study {
     /// Bounds on weighted sums of the inputs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub linear_constraints: Vec<LinearConstraint>,
+    /// Conditions that the inputs meet. See [`Space::rule`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<String>,
+    /// Limits on how many inputs are other than zero.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cardinality: Vec<Cardinality>,
     /// The outcomes to make as good as possible.
     pub objectives: Vec<Objective>,
     /// Bounds on measured outcomes.
@@ -77,39 +83,19 @@ pub struct Study {
     )]
     pub batch: Option<Diversity>,
     /// The strategy.
-    #[serde(
-        default,
-        deserialize_with = "choice::optional",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub strategy: Option<StrategyChoice>,
     /// The acquisition.
-    #[serde(
-        default,
-        deserialize_with = "choice::optional",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub acquisition: Option<AcquisitionChoice>,
     /// The kernel.
-    #[serde(
-        default,
-        deserialize_with = "choice::optional",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kernel: Option<KernelChoice>,
     /// The prior mean.
-    #[serde(
-        default,
-        deserialize_with = "choice::optional",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mean: Option<MeanChoice>,
     /// The surrogate, which takes the kernel and the mean.
-    #[serde(
-        default,
-        deserialize_with = "choice::optional",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub surrogate: Option<SurrogateChoice>,
     /// The initial design.
     #[serde(
@@ -123,10 +109,10 @@ pub struct Study {
 impl Study {
     /// A builder with these parts, to build, to resume, or to add parts of one's own to.
     pub fn builder(&self) -> Result<OptimizerBuilder> {
-        let mut builder =
-            Optimizer::builder(self.space()?.subject_to(self.linear_constraints.clone())?)
-                .seed(self.seed)
-                .replicates(self.replicates);
+        let mut space = self.space()?.subject_to(self.linear_constraints.clone())?;
+        space = self.cardinality.iter().cloned().try_fold(space, Space::cardinality)?;
+        space = self.rules.iter().try_fold(space, |space, rule| space.rule(rule))?;
+        let mut builder = Optimizer::builder(space).seed(self.seed).replicates(self.replicates);
         builder = self.objectives.iter().cloned().fold(builder, OptimizerBuilder::objective);
         builder = self.constraints.iter().cloned().fold(builder, OptimizerBuilder::constraint);
         builder = self.max_step.iter().cloned().fold(builder, OptimizerBuilder::max_step);
@@ -153,6 +139,7 @@ pub struct SavedStudy {
     #[serde(rename = "optimizer")]
     pub state: State,
     /// The settings, which may be edited before resuming.
+    #[serde(deserialize_with = "crate::tagged::located")]
     pub study: Study,
 }
 

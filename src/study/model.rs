@@ -7,21 +7,25 @@ use super::{KernelChoice, Study};
 use crate::mean::{self, Mean};
 use crate::surrogate::GaussianProcess;
 use crate::surrogate::Sparse;
+use crate::tagged::tagged;
 use crate::{OptimizerBuilder, Result};
 
-/// A built-in prior mean.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
-pub enum MeanChoice {
-    /// [`mean::Zero`].
-    Zero {},
-    /// [`mean::Constant`].
-    Constant {},
-    /// [`mean::Bowl`].
-    Bowl {},
-    /// [`mean::Linear`].
-    Linear {},
+tagged! {
+    "kind",
+    /// A built-in prior mean.
+    #[derive(Clone, Debug, PartialEq, Serialize)]
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    #[non_exhaustive]
+    pub enum MeanChoice {
+        /// [`mean::Zero`].
+        Zero {},
+        /// [`mean::Constant`].
+        Constant {},
+        /// [`mean::Bowl`].
+        Bowl {},
+        /// [`mean::Linear`].
+        Linear {},
+    }
 }
 
 impl MeanChoice {
@@ -35,20 +39,23 @@ impl MeanChoice {
     }
 }
 
-/// A built-in surrogate.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
-pub enum SurrogateChoice {
-    /// [`GaussianProcess`].
-    #[serde(alias = "gaussian_process")]
-    Gp(ProcessSettings),
-    /// The same, made [`Sparse`].
-    Sparse {
-        /// How many inducing points there are at most, if not 256.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        inducing: Option<usize>,
-    },
+tagged! {
+    "kind",
+    /// A built-in surrogate.
+    #[derive(Clone, Debug, PartialEq, Serialize)]
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    #[non_exhaustive]
+    pub enum SurrogateChoice {
+        /// [`GaussianProcess`].
+        #[serde(alias = "gaussian_process")]
+        Gp(ProcessSettings),
+        /// The same, made [`Sparse`].
+        Sparse {
+            /// How many inducing points there are at most, if not 256.
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            inducing: Option<usize>,
+        },
+    }
 }
 
 /// The settings of a Gaussian process.

@@ -6,29 +6,33 @@ use super::DsaSettings;
 use crate::strategy::{
     Auto, BatchKnowledgeGradient, Explore, Line, Safe, Standard, Strategy, TrustRegion,
 };
+use crate::tagged::tagged;
 use crate::{Design, OptimizerBuilder};
 
-/// A built-in strategy, with its settings.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum StrategyChoice {
-    /// [`Auto`].
-    Auto(Auto),
-    /// [`Standard`].
-    Standard(Standard),
-    /// [`TrustRegion`].
-    TrustRegion(TrustRegion),
-    /// [`Dsa`](crate::strategy::Dsa).
-    Dsa(DsaSettings),
-    /// [`Line`].
-    Line(Line),
-    /// [`BatchKnowledgeGradient`].
-    KnowledgeGradient(BatchKnowledgeGradient),
-    /// [`Explore`].
-    Explore(Explore),
-    /// [`Safe`].
-    Safe(Safe),
+tagged! {
+    "kind",
+    /// A built-in strategy, with its settings.
+    #[derive(Clone, Debug, PartialEq, Serialize)]
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    #[non_exhaustive]
+    pub enum StrategyChoice {
+        /// [`Auto`].
+        Auto(Auto),
+        /// [`Standard`].
+        Standard(Standard),
+        /// [`TrustRegion`].
+        TrustRegion(TrustRegion),
+        /// [`Dsa`](crate::strategy::Dsa).
+        Dsa(DsaSettings),
+        /// [`Line`].
+        Line(Line),
+        /// [`BatchKnowledgeGradient`].
+        KnowledgeGradient(BatchKnowledgeGradient),
+        /// [`Explore`].
+        Explore(Explore),
+        /// [`Safe`].
+        Safe(Safe),
+    }
 }
 
 impl StrategyChoice {
