@@ -7,17 +7,20 @@ mod beliefs;
 mod entropy;
 mod formulas;
 mod hypervolume;
+mod incumbent;
 mod learning;
+mod limit;
 mod lookahead;
 mod pointwise;
 mod products;
 mod scalarized;
+mod success;
 mod thompson;
 mod weights;
 
 use std::sync::Arc;
 
-pub use beliefs::{Beliefs, Limit};
+pub use beliefs::Beliefs;
 pub use entropy::{MaxValueEntropy, PredictiveEntropy};
 pub use formulas::{
     ExpectedImprovement, LargestVariance, PosteriorMean, ProbabilityOfImprovement,
@@ -25,6 +28,7 @@ pub use formulas::{
 };
 pub use hypervolume::HypervolumeImprovement;
 pub use learning::{DensityWeighted, VarianceReduction};
+pub use limit::Limit;
 pub use lookahead::{KnowledgeGradient, NoisyExpectedImprovement};
 pub use pointwise::{Belief, Pointwise};
 pub use scalarized::Scalarized;
@@ -32,6 +36,7 @@ pub use thompson::Thompson;
 pub use weights::Weighted;
 
 pub(crate) use lookahead::Contenders;
+pub(crate) use success::Success;
 
 use crate::error::type_label;
 use crate::search::Score;

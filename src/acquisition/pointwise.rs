@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use ndarray::{Array1, ArrayView2, ArrayViewMut2};
 
-use super::{Acquisition, Beliefs, Limit, ScoreKind};
+use super::{Acquisition, Beliefs, ScoreKind};
 use crate::search::Score;
 use crate::surrogate::{Model, Scale};
 use crate::{Dual, Random, Result};
@@ -92,22 +92,11 @@ pub(super) fn formula_score(
     Box::new(Applied(model.clone(), formula))
 }
 
-/// The log probability that the limit holds.
-impl Score for Limit {
-    fn evaluate(
-        &self,
-        x: ArrayView2<f64>,
-        gradients: Option<ArrayViewMut2<f64>>,
-    ) -> Result<Array1<f64>> {
-        apply(&self.model, &|mean, sd| self.ln_probability(mean, sd), x, gradients)
-    }
-}
-
 pub(super) fn deviation(variance: Dual) -> Dual {
     variance.sqrt().max(LEAST_SD)
 }
 
-fn apply(
+pub(super) fn apply(
     model: &Model,
     formula: &dyn Fn(Dual, Dual) -> Dual,
     x: ArrayView2<f64>,

@@ -20,7 +20,8 @@ pub struct Weighted {
 }
 
 impl Weighted {
-    /// The score of `acquisition`, weighted by the probability that each of the limits holds.
+    /// The score of `acquisition`, weighted by the probability that each of the limits holds and
+    /// that the trial succeeds.
     pub fn new(
         acquisition: &dyn Acquisition,
         beliefs: &Beliefs,
@@ -28,8 +29,8 @@ impl Weighted {
     ) -> Result<Self> {
         let score =
             beliefs.incumbent().map(|_| acquisition.prepare(beliefs, random)).transpose()?;
-        let log_weights =
-            beliefs.limits().iter().map(|limit| Box::new(limit.clone()) as _).collect();
+        let limits = beliefs.limits().iter().map(|limit| Box::new(limit.clone()) as _);
+        let log_weights = limits.chain(beliefs.success().map(|it| Box::new(it) as _)).collect();
         Ok(Self {
             name: acquisition.name(),
             kind: acquisition.kind(),

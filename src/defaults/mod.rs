@@ -1,6 +1,9 @@
 //! The user's parts, and every recipe and tuned number that stands in for those not chosen.
 
-pub(crate) mod models;
+mod models;
 mod setup;
+pub(crate) mod tuned;
 
 pub use setup::{Setup, Start};
+
+pub(crate) use models::Purpose;

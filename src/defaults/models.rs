@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use super::Setup;
-use crate::kernel::{Additive, Kernel, KernelExt, Metric, Stationary};
-use crate::mean::Bowl;
-use crate::surrogate::{BestOf, GaussianProcess, Sparse, Surrogate, Warp, Warped};
+use super::tuned::INDUCING_POINTS;
+use crate::kernel::{Additive, Kernel, KernelExt, MainEffects, Metric, Stationary};
+use crate::mean::{Bowl, Constant, Mean};
+use crate::surrogate::{BestOf, Censored, GaussianProcess, Sparse, Surrogate, Warp, Warped};
 
-/// Beyond this many results, models of all of them are sparse.
-pub(crate) const INDUCING_POINTS: usize = 400;
 /// With more parameters than this there are never enough results to learn a full metric, and an
 /// additive kernel costs too much.
 const RICH_KERNEL_AXES: usize = 16;
@@ -23,51 +22,93 @@ const WARPS: [Warp; 7] = [
     Warp::Power { exponent: -1.0, multiple: 1.0 },
 ];
 
+/// What a model is of, and what it is for.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    /// An objective, to predict it and to recommend.
+    Prediction,
+    /// An objective, to choose points: only the good results need to be told apart.
+    Search,
+    /// The same along a few axes, where a round must be cheap.
+    Subspace,
+    /// The same under a context. A warp would be anchored in conditions that no longer hold.
+    Drift,
+    /// An objective under heavy noise, which rich kernels mistake for structure.
+    Noise,
+    /// An objective to be learnt everywhere, so that errors count alike.
+    Regression,
+    /// An outcome that is only constrained.
+    Constraint,
+    /// The same, where it reads as this bound wherever it holds.
+    Violation(f64),
+    /// Whether a trial succeeds.
+    Success,
+}
+
 impl Setup {
-    /// The user's surrogate, or else whichever kernel and warp the evidence favours, made sparse when
-    /// there are many results. The user's kernel and mean are kept.
-    pub fn adaptive_surrogate(&self) -> Arc<dyn Surrogate> {
-        self.surrogate_under(&WARPS[..WARPS.len() - 1])
+    /// The surrogate for a purpose. The user's surrogate and mean describe the objectives, and the
+    /// user's kernel every outcome.
+    pub(crate) fn surrogate_for(&self, purpose: Purpose) -> Arc<dyn Surrogate> {
+        let recipe = |mean: Arc<dyn Mean>| Recipe { setup: self, mean };
+        let objective = |default: Arc<dyn Mean>| recipe(self.mean.clone().unwrap_or(default));
+        let (bowl, flat) = (objective(Arc::new(Bowl)), objective(Arc::new(Constant)));
+        let has_pool = self.space.pool().is_some();
+        let choice = match (purpose, &self.surrogate) {
+            (Purpose::Success, _) => return Arc::new(GaussianProcess::new(Stationary::matern32())),
+            (Purpose::Violation(bound), _) => {
+                return Arc::new(Censored {
+                    inner: GaussianProcess::new(self.first_kernel()),
+                    bound,
+                });
+            }
+            (Purpose::Constraint, _) => recipe(Arc::new(Constant)).by_evidence(&WARPS[..6]),
+            (_, Some(surrogate)) => return surrogate.clone(),
+            (Purpose::Prediction | Purpose::Search, _) if has_pool => {
+                return sparse(flat.screening());
+            }
+            (Purpose::Prediction, _) => bowl.by_evidence(&WARPS[..6]),
+            (Purpose::Search, _) => bowl.by_evidence(&WARPS),
+            (Purpose::Subspace, _) => return Arc::new(bowl.warped(self.first_kernel(), &WARPS)),
+            (Purpose::Drift, _) => return sparse(self.surrogate()),
+            (Purpose::Noise, _) if self.kernel.is_none() && self.mean.is_none() => flat.for_noise(),
+            (Purpose::Noise, _) => bowl.by_evidence(&WARPS[..6]),
+            (Purpose::Regression, _) => flat.for_regression(),
+        };
+        sparse(choice)
     }
 
-    /// The same for choosing points, where only the good results need to be told apart.
-    pub(crate) fn searching_surrogate(&self) -> Arc<dyn Surrogate> {
-        self.surrogate_under(&WARPS)
-    }
-
-    fn surrogate_under(&self, warps: &[Warp]) -> Arc<dyn Surrogate> {
-        self.surrogate.clone().unwrap_or_else(|| {
-            Arc::new(Sparse::new(self.choice_by_evidence(warps), INDUCING_POINTS))
-        })
-    }
-
-    /// The same with a single kernel, for strategies whose rounds must be cheap.
-    pub(crate) fn light_surrogate(&self) -> Arc<dyn Surrogate> {
-        self.surrogate.clone().unwrap_or_else(|| Arc::new(self.warped(self.first_kernel(), &WARPS)))
-    }
-
-    /// The user's surrogate, or else one unwarped Gaussian process, sparse when there are many results.
-    pub(crate) fn plain_surrogate(&self) -> Arc<dyn Surrogate> {
-        self.surrogate
-            .clone()
-            .unwrap_or_else(|| Arc::new(Sparse::new(self.surrogate(), INDUCING_POINTS)))
-    }
-
+    /// The user's kernel, or else Matérn 5/2.
     pub(crate) fn first_kernel(&self) -> Arc<dyn Kernel> {
         self.kernel.clone().unwrap_or_else(|| Arc::new(Stationary::matern52()))
+    }
+}
+
+fn sparse(inner: impl Surrogate + 'static) -> Arc<dyn Surrogate> {
+    Arc::new(Sparse::new(inner, INDUCING_POINTS))
+}
+
+/// Gaussian processes about one mean.
+struct Recipe<'a> {
+    setup: &'a Setup,
+    mean: Arc<dyn Mean>,
+}
+
+impl Recipe<'_> {
+    fn process(&self, kernel: impl Kernel + 'static) -> GaussianProcess {
+        GaussianProcess::new(kernel).mean(self.mean.clone())
     }
 
     fn warped(&self, kernel: impl Kernel + 'static, warps: &[Warp]) -> Warped {
         Warped::new(self.process(kernel), warps.iter().copied())
     }
 
-    fn process(&self, kernel: impl Kernel + 'static) -> GaussianProcess {
-        self.with_mean(GaussianProcess::new(kernel).mean(Bowl))
+    fn has_few_axes(&self) -> bool {
+        (2..=RICH_KERNEL_AXES).contains(&self.setup.space.dimension())
     }
 
-    fn choice_by_evidence(&self, warps: &[Warp]) -> BestOf {
-        let mut choice = BestOf::new(self.warped(self.first_kernel(), warps));
-        if self.kernel.is_some() {
+    fn by_evidence(&self, warps: &[Warp]) -> BestOf {
+        let mut choice = BestOf::new(self.warped(self.setup.first_kernel(), warps));
+        if self.setup.kernel.is_some() {
             return choice;
         }
         let (matern, smooth) = (Stationary::matern52, Stationary::squared_exponential);
@@ -75,7 +116,7 @@ impl Setup {
         // Polynomials want no warp and very long length scales, which a fit that starts warped never
         // reaches, so the smooth kernels also stand unwarped.
         choice = choice.or(self.warped(smooth(), warps)).or(self.process(smooth()));
-        if (2..=RICH_KERNEL_AXES).contains(&self.space.dimension()) {
+        if self.has_few_axes() {
             choice = choice
                 .or(self.warped(matern().metric(Metric::Full), warps))
                 .or(self.warped(smooth().metric(Metric::Full), warps))
@@ -85,5 +126,34 @@ impl Setup {
                 .or(self.warped(rough().plus(smooth().metric(Metric::Full)), warps));
         }
         choice
+    }
+
+    /// Evidence rewards a close fit to a pool's many poor rows, and then finds the best ones later. So
+    /// the kernel is fixed, and so is a warp that attends to the good results.
+    fn screening(&self) -> Warped {
+        let kernel = self.setup.kernel.clone().unwrap_or_else(|| Arc::new(MainEffects::default()));
+        // A prior mean describes the results as they are, and a front needs their whole range.
+        let is_plain = self.setup.objectives.len() > 1 || !self.mean.is_flat();
+        self.warped(kernel, &[if is_plain { Warp::None } else { Warp::BadTail(2.0) }])
+    }
+
+    fn for_noise(&self) -> BestOf {
+        let (matern, smooth) = (Stationary::matern52, Stationary::squared_exponential);
+        let warps = [Warp::BadTail(10.0), Warp::None, Warp::BadTail(1.0)];
+        let mut choice = BestOf::new(self.warped(matern(), &warps)).or(self.process(smooth()));
+        if self.has_few_axes() {
+            choice = choice.or(self.warped(smooth().metric(Metric::Full), &warps));
+        }
+        // A few results cannot show that there is noise, so one candidate takes it for granted.
+        let noisy = self.process(matern().metric(Metric::Shared)).fix("noise_share", 0.2);
+        choice.or(self.warped(matern().metric(Metric::Shared), &warps)).or(noisy)
+    }
+
+    fn for_regression(&self) -> BestOf {
+        match &self.setup.kernel {
+            Some(kernel) => BestOf::new(self.process(kernel.clone())),
+            None => BestOf::new(self.process(Stationary::squared_exponential()))
+                .or(self.process(MainEffects::default())),
+        }
     }
 }

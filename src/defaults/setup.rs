@@ -1,11 +1,10 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::models::INDUCING_POINTS;
 use crate::acquisition::{Acquisition, ExpectedImprovement, HypervolumeImprovement, Scalarized};
 use crate::kernel::Kernel;
 use crate::mean::Mean;
-use crate::surrogate::{GaussianProcess, Sparse, Surrogate};
+use crate::surrogate::{GaussianProcess, Surrogate};
 use crate::{Design, Error, Problem, Result, Space};
 
 /// The initial design that a strategy wants, unless the user says otherwise.
@@ -79,17 +78,9 @@ impl Setup {
 
     /// The user's surrogate, or else a Gaussian process with the user's kernel and mean.
     pub fn surrogate(&self) -> Arc<dyn Surrogate> {
-        self.surrogate.clone().unwrap_or_else(|| Arc::new(self.with_mean(self.plain_process())))
-    }
-
-    /// The model of an outcome that is only constrained. A mean or a surrogate describes an objective,
-    /// so only the user's kernel applies.
-    pub(crate) fn constraint_surrogate(&self) -> Arc<dyn Surrogate> {
-        Arc::new(Sparse::new(self.plain_process(), INDUCING_POINTS))
-    }
-
-    fn plain_process(&self) -> GaussianProcess {
-        self.kernel.clone().map_or_else(GaussianProcess::default, GaussianProcess::new)
+        self.surrogate
+            .clone()
+            .unwrap_or_else(|| Arc::new(self.with_mean(GaussianProcess::new(self.first_kernel()))))
     }
 
     /// `process` about the user's mean, if there is one.

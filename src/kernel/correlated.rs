@@ -4,6 +4,8 @@ use super::{Hyperparameter, Kernel, Metric, Stationary, Tuning};
 use crate::numeric::linalg::{Cholesky, product};
 use crate::{Error, Random, Result, Space};
 
+/// The share of the ranges over which a function with a given Hessian is expected to change.
+const TYPICAL_LENGTH: f64 = 0.35;
 const NAME: &str = "correlated";
 /// How far apart mirrored entries may be, as a share of their diagonal entries' geometric mean.
 const ASYMMETRY: f64 = 1e-6;
@@ -11,7 +13,7 @@ const ASYMMETRY: f64 = 1e-6;
 /// exp(−½ Δᵀ P Δ/ℓ²), for a difference Δ in the user's units and a known matrix P. With it, a result
 /// on one knob says something about the knobs that are coupled to it.
 ///
-/// Only the overall `length` ℓ is fitted, starting from 1. Rows and columns are in the order of the
+/// Only the overall `length` ℓ is fitted. Rows and columns are in the order of the
 /// parameters, or of those given to [`on`](super::KernelExt::on).
 ///
 /// ```
@@ -29,6 +31,8 @@ pub struct Correlated {
     /// The kernel of the points once they are multiplied by L.
     shape: Stationary,
     is_frozen: bool,
+    /// Whether P carries the outcome's units, so that only its shape means anything.
+    is_hessian: bool,
 }
 
 impl Correlated {
@@ -36,18 +40,21 @@ impl Correlated {
     /// at a maximum serves as well as that at a minimum.
     pub fn from_hessian(hessian: ArrayView2<f64>) -> Result<Self> {
         let sign = hessian.first().map_or(1.0, |entry| entry.signum());
-        Ok(Self::new(factorised((&hessian * sign).view(), "Hessian")?))
+        Ok(Self { is_hessian: true, ..Self::new(factorised((&hessian * sign).view(), "Hessian")?) })
     }
 
     /// P is the inverse of `covariance`, whose diagonal holds squared length scales.
     pub fn from_covariance(covariance: ArrayView2<f64>) -> Result<Self> {
-        let precision = factorised(covariance, "covariance")?.inverse();
-        Ok(Self::new(factorised(precision.view(), "covariance")?))
+        Self::from_precision(factorised(covariance, "covariance")?.inverse().view())
+    }
+
+    pub(crate) fn from_precision(precision: ArrayView2<f64>) -> Result<Self> {
+        Ok(Self::new(factorised(precision, "covariance")?))
     }
 
     fn new(factor: Cholesky) -> Self {
         let shape = Stationary::squared_exponential().metric(Metric::Shared);
-        Self { lower: factor.lower(), factor, shape, is_frozen: false }
+        Self { lower: factor.lower(), factor, shape, is_frozen: false, is_hessian: false }
     }
 
     /// Uses another formula of the distance than the squared exponential, such as a Matérn kernel's.
@@ -56,7 +63,7 @@ impl Correlated {
         Self { shape: shape.metric(Metric::Shared), ..self }
     }
 
-    /// Holds ℓ at 1.
+    /// Holds ℓ where its fit would start: at 1 or, for a Hessian, where it cancels the outcome's units.
     #[must_use]
     pub fn frozen(self) -> Self {
         Self { is_frozen: true, ..self }
@@ -76,13 +83,13 @@ impl Correlated {
         product(Array2::from_shape_fn(x.dim(), number).view(), self.lower.view())
     }
 
-    /// Where the fit of ℓ starts. A Hessian carries the outcome's units, so at ℓ = 1 its lengths can
-    /// be absurd: they are then brought back to within sight of the ranges.
+    /// Where the fit of ℓ starts. A Hessian carries the outcome's units, so its lengths are scaled to
+    /// a geometric mean of `TYPICAL_LENGTH`.
     fn likely_length(&self, space: &Space) -> f64 {
         let ln_widths: f64 = space.axes().iter().map(|axis| axis.slope(0.5).abs().ln()).sum();
         let typical =
             (-(0.5 * self.factor.ln_determinant() + ln_widths) / space.dimension() as f64).exp();
-        if typical.is_normal() { typical.clamp(0.1, 2.0) / typical } else { 1.0 }
+        if self.is_hessian && typical.is_normal() { TYPICAL_LENGTH / typical } else { 1.0 }
     }
 }
 
@@ -130,7 +137,7 @@ impl Kernel for Correlated {
         // The shape's shared length comes last.
         let mut all = self.shape.hyperparameters(space)?;
         all.pop();
-        all.push(if self.is_frozen { length.bounds(1.0, 1.0) } else { length });
+        all.push(if self.is_frozen { length.bounds(start, start) } else { length });
         Ok(all)
     }
 

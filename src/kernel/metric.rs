@@ -31,7 +31,7 @@ pub enum Metric {
 impl Metric {
     pub(super) fn hyperparameters(self, space: &Space) -> Vec<Hyperparameter> {
         // Distances in a cube grow with the root of its dimension.
-        let typical = 0.3 * (space.dimension() as f64).sqrt();
+        let typical = 0.3 * space.active_dimension().sqrt();
         let length = |name: String| Hyperparameter::length(name, typical);
         if self == Self::Shared {
             return vec![length("length".into())];

@@ -15,9 +15,13 @@ impl Deadline {
         self.0.is_some_and(|moment| Instant::now() >= moment)
     }
 
-    /// The moment halfway to this one, which leaves time for a later stage.
-    pub(crate) fn halfway(self) -> Self {
-        let now = Instant::now();
-        Self(self.0.map(|moment| now + moment.saturating_duration_since(now) / 2))
+    /// The time that is left, if there is a limit.
+    pub(crate) fn left(self) -> Option<Duration> {
+        self.0.map(|moment| moment.saturating_duration_since(Instant::now()))
+    }
+
+    /// The end of the first of `parts` equal shares of the time that is left.
+    pub(crate) fn share(self, parts: usize) -> Self {
+        self.left().map_or(self, |left| Self::after(left.div_f64(parts.max(1) as f64)))
     }
 }

@@ -78,11 +78,11 @@ impl Campaign {
     /// As for [`Optimizer::ask_with`](crate::Optimizer::ask_with).
     pub fn ask(&mut self, ask: &Ask) -> Result<Asked> {
         match self.optimizer.ask_with(ask) {
-            Ok(trials) => Ok(Asked {
-                exhausted: trials.len() < ask.size(),
-                reason: self.optimizer.corners_cut().filter(|_| !trials.is_empty()),
-                trials: trials.iter().map(Into::into).collect(),
-            }),
+            Ok(trials) => {
+                let reason = self.optimizer.corners_cut().filter(|_| !trials.is_empty());
+                let exhausted = trials.len() < ask.size() && reason.is_none();
+                Ok(Asked { trials: trials.iter().map(Into::into).collect(), exhausted, reason })
+            }
             Err(Error::Stuck(reason)) => Ok(Asked { reason: Some(reason), ..Asked::default() }),
             Err(error) => Err(error),
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Answer, Asked, Best, Campaign, Front, Predictions, Request};
-use crate::{Error, Point, Result};
+use crate::{Error, Optimizer, Point, Result};
 
 impl Campaign {
     /// Answers a request that changes nothing.
@@ -24,14 +24,14 @@ impl Campaign {
                 return Err(Error::invalid("`recommend` takes `context` or `tried`, not both"));
             }
             Request::Recommend { tried: true, .. } => {
-                Answer::Best(optimizer.recommend_tried()?.into())
+                Answer::Best(self.assessed(optimizer.recommend_tried()?.into())?)
             }
             Request::Recommend { context, .. } => {
                 let params = optimizer.recommend_in(context.unwrap_or_default())?;
                 let row = optimizer.space().row_of(&params);
                 let label = row.and_then(|row| optimizer.space().pool()?.label(row));
                 let (params, label) = (Some(params), label.map(String::from));
-                Answer::Best(Best { params, row, label, ..Best::default() })
+                Answer::Best(self.assessed(Best { params, row, label, ..Best::default() })?)
             }
             Request::Predict { params, rows } => {
                 let points = match (params, rows, optimizer.space().pool()) {
@@ -63,12 +63,21 @@ impl Campaign {
         })
     }
 
-    /// The best result that meets the constraints.
+    /// The best result that meets the constraints, and whether it may do so only by luck.
     ///
     /// # Errors
     /// If a constraint's model cannot be fitted.
     pub fn best(&self) -> Result<Best> {
-        Ok(self.optimizer.best().map(Best::from).unwrap_or_default())
+        self.optimizer.best().map_or_else(|| Ok(Best::default()), |best| self.assessed(best.into()))
+    }
+
+    /// `best`, with its chance of meeting the constraints if there are any.
+    fn assessed(&self, best: Best) -> Result<Best> {
+        if self.optimizer.setup().constraints().is_empty() {
+            return Ok(best);
+        }
+        let feasibility = self.optimizer.feasibility(&best.params)?.pop();
+        Ok(Best { feasibility, warning: feasibility.and_then(Optimizer::doubt), ..best })
     }
 
     /// The Pareto front, with its hypervolume from `reference` or else from the study's own.

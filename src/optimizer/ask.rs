@@ -9,7 +9,7 @@ use crate::defaults::Start;
 use crate::numeric::linalg::stack;
 use crate::round::{Batch, Candidate, History, Memory, Round};
 use crate::search::Region;
-use crate::{Deadline, Error, Point, Result, limits};
+use crate::{Deadline, Error, Point, Result, Role, Space, limits};
 
 /// The particulars of one ask.
 ///
@@ -39,7 +39,7 @@ impl Ask {
     }
 
     /// Returns the best valid points found in about this time. What it returns then depends on the
-    /// machine's speed. One factorisation of the model is never interrupted.
+    /// machine's speed, and [`Optimizer::corners_cut`] says what was given up.
     pub fn within(self, time: Duration) -> Self {
         Self { time: Some(time), ..self }
     }
@@ -86,7 +86,7 @@ impl Optimizer {
         let deadline = ask.time.map_or_else(Deadline::default, Deadline::after);
         let first_id = self.next_id(ask.count)?;
         let position = self.position(ask.current.as_ref(), &ask.context)?;
-        let round = Round { deadline, position, ..self.round(&ask.context)? };
+        let round = Round { time: ask.time, deadline, position, ..self.round(&ask.context)? };
         let mut memory = self.memory.clone();
         memory.clear_notes();
         let picks =
@@ -131,7 +131,11 @@ impl Optimizer {
                 }
             }
         }
-        round.require_steps_for(&batch)?;
+        batch.finish(start)?;
+        match round.corners_cut() {
+            Some(cuts) => memory.note_corners_cut(cuts),
+            None => round.require_steps_for(&batch)?,
+        }
         if batch.remaining() == count {
             round.require_some_setting()?;
         }
@@ -147,10 +151,12 @@ impl Optimizer {
             position: None,
             seed: self.seed,
             next_id: self.trials.len() as u64,
+            time: None,
             deadline: Deadline::default(),
+            cuts: Default::default(),
         };
         if self.strategy.seeks_optimum() {
-            round.fail_penalties();
+            round.history.fail_penalties(&self.setup);
         }
         Ok(round)
     }
@@ -159,7 +165,11 @@ impl Optimizer {
         if context.iter().count() != context.values().len() {
             return Err(Error::invalid("a context must name its parameters"));
         }
-        context.iter().try_fold(Region::new(self.space()), |region, (name, value)| {
+        let with_role = |space: Space, (name, _)| {
+            Ok::<_, Error>(space.with_role(self.space().index_of(name)?, Role::Context))
+        };
+        let space = context.iter().try_fold(self.space().clone(), with_role)?;
+        context.iter().try_fold(Region::new(&space), |region, (name, value)| {
             let index = self.space().index_of(name)?;
             let axis = &self.space().axes()[index];
             let coordinate = axis.encode(value)?.1;
@@ -176,7 +186,7 @@ impl Optimizer {
         })
     }
 
-    fn history(&self) -> History {
+    pub(super) fn history(&self) -> History {
         let (outcomes, dimension) = (self.setup.outcomes(), self.space().dimension());
         let stated_noise: Vec<_> = outcomes.iter().map(|name| self.setup.noise(name)).collect();
         let finished: Vec<&Trial> =

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::Optimizer;
 use crate::acquisition::Weighted;
+use crate::defaults::Purpose;
 use crate::search::score_all;
 use crate::strategy::{Batch, Outlook};
 use crate::surrogate::Validation;
@@ -20,7 +21,6 @@ impl Optimizer {
     }
 
     /// The chance that a trial at each point neither fails nor gives a penalty, unless none ever has.
-    /// Near a cliff it matters, since [`predict`](Self::predict) knows only of the successes.
     pub fn success_chances(
         &self,
         points: impl IntoIterator<Item = impl Into<Point>>,
@@ -52,7 +52,7 @@ impl Optimizer {
     pub fn cross_validate(&self, outcome: &str) -> Result<Validation> {
         let surrogate = match self.setup.objective(outcome) {
             Some(_) => self.strategy.surrogate(&self.setup),
-            None => self.setup.constraint_surrogate(),
+            None => self.setup.surrogate_for(Purpose::Constraint),
         };
         Validation::new(&surrogate, &self.round(&Point::default())?.data(outcome)?, FOLDS)
     }

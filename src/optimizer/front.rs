@@ -4,7 +4,7 @@ use ndarray::Array1;
 
 use super::{Optimizer, Trial};
 use crate::numeric::pareto;
-use crate::{Error, Result};
+use crate::{Error, Point, Result};
 
 impl Optimizer {
     /// The feasible trials that no other beats on one objective without losing on another, by their
@@ -34,7 +34,10 @@ impl Optimizer {
     /// [`reference`](crate::Objective::reference), or else one just short of the front's worst value.
     /// An inferred one moves with the front, and there is none until a result is feasible.
     pub fn reference_point(&self) -> Option<Vec<f64>> {
-        let (front, all) = (self.merits(self.pareto()), self.merits(self.feasible()));
+        // The round has set the penalties aside.
+        let all = self.round(&Point::default()).ok()?.merits().1;
+        let front: Vec<_> =
+            pareto::front(&all).into_iter().map(|index| all[index].clone()).collect();
         let objectives = self.setup.objectives();
         if front.is_empty() {
             return objectives.iter().map(|each| each.reference).collect();
@@ -72,7 +75,7 @@ impl Optimizer {
         })
     }
 
-    fn merits<'a>(&self, trials: impl IntoIterator<Item = &'a Trial>) -> Vec<Vec<f64>> {
+    pub(super) fn merits<'a>(&self, trials: impl IntoIterator<Item = &'a Trial>) -> Vec<Vec<f64>> {
         let merits = |trial: &Trial| {
             let objectives = self.setup.objectives().iter();
             objectives.filter_map(|each| Some(each.goal.merit(trial.value(&each.name)?))).collect()

@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{Optimizer, Status, Trial};
-use crate::round::best_result;
-use crate::surrogate::{Estimate, Fit, Model};
+use crate::defaults::tuned::CONFIDENCE;
+use crate::numeric::linalg::rows_of;
+use crate::round::{best_result, feasibility};
+use crate::surrogate::{Estimate, Fit, Model, Plateau};
 use crate::{Error, Objective, Point, Result};
 
 /// What the strategy chose, as of the latest ask.
@@ -36,7 +38,7 @@ impl Optimizer {
         self.trials.iter().filter(|trial| trial.status == Status::Pending)
     }
 
-    /// The complete trials that are within today's bounds and meet every constraint.
+    /// The complete trials that are within today's bounds, but for rounding, and meet every constraint.
     pub fn feasible(&self) -> impl Iterator<Item = &Trial> {
         self.trials.iter().filter(|trial| {
             let meets_constraints = self
@@ -49,22 +51,45 @@ impl Optimizer {
             trial.status == Status::Complete
                 && is_measured
                 && meets_constraints
-                && self.space().contains(&trial.x)
+                && self.space().admits(&trial.x)
         })
     }
 
-    /// The feasible trial with the best measured value of the first objective. With noise that value
-    /// is a lucky one: prefer [`recommend`](Self::recommend).
+    /// The feasible trial with the best measured value; among several objectives, the one on the
+    /// [front](Self::pareto) that best balances them by their [`weight`](Objective::weight)s.
+    ///
+    /// Under noise its readings are lucky ones. [`feasibility`](Self::feasibility) says whether it
+    /// truly meets the constraints, and [`recommend`](Self::recommend) discounts luck.
     pub fn best(&self) -> Option<&Trial> {
-        let Objective { name, goal, .. } = self.objective();
-        let merits =
-            self.feasible().filter_map(|trial| Some((goal.merit(trial.value(name)?), trial)));
-        merits
-            .reduce(|best, next| if next.0 > best.0 { next } else { best })
-            .map(|(_, trial)| trial)
+        let feasible: Vec<&Trial> = self.feasible().collect();
+        self.setup.compromise(&self.merits(feasible.iter().copied())).map(|index| feasible[index])
     }
 
-    /// The optimum that the model believes in, which may not have been tried.
+    /// The chance that every constraint truly holds at each point, noise aside.
+    ///
+    /// # Errors
+    /// If a point does not suit the space, or a model cannot be fitted.
+    pub fn feasibility(
+        &self,
+        points: impl IntoIterator<Item = impl Into<Point>>,
+    ) -> Result<Vec<f64>> {
+        let limits = self.round(&Point::default())?.limits(&[], &mut self.memory.clone())?;
+        Ok(feasibility(&limits, self.space().encode_all(points)?.view())?.to_vec())
+    }
+
+    /// Says so if a result with this [`feasibility`](Self::feasibility) may owe it to a lucky reading.
+    pub(crate) fn doubt(chance: f64) -> Option<String> {
+        (chance < CONFIDENCE).then(|| {
+            format!(
+                "this may meet the constraints only by a lucky reading: the chance that it truly does is {:.0}%",
+                (100.0 * chance).floor(),
+            )
+        })
+    }
+
+    /// The optimum that the model believes in, which may not have been tried. It meets the constraints
+    /// with a chance of 95% or more if any point does. Among several objectives, it is the result that
+    /// best balances their posterior means by their [`weight`](Objective::weight)s.
     pub fn recommend(&self) -> Result<Point> {
         self.recommend_in(Point::default())
     }
@@ -97,11 +122,17 @@ impl Optimizer {
 
     /// The model of an objective or a constraint, given all the results so far.
     pub fn model(&self, outcome: &str) -> Result<Model> {
-        self.round(&Point::default())?.model(
-            outcome,
-            &self.strategy.surrogate(&self.setup),
-            &mut self.memory.clone(),
-        )
+        let (round, surrogate) =
+            (self.round(&Point::default())?, self.strategy.surrogate(&self.setup));
+        let model = round.model(outcome, &surrogate, &mut self.memory.clone())?;
+        // Penalties are kept out of the fit, but they are what was measured.
+        let (history, column) = (round.history(), self.setup.column(outcome)?);
+        let penalty = |row: usize| {
+            let measured = self.trials[history.ids[row] as usize].value(outcome)?;
+            history.values[[row, column]].is_nan().then_some((row, measured))
+        };
+        let (rows, values): (Vec<_>, _) = (0..history.ids.len()).filter_map(penalty).unzip();
+        Ok(model.beside(Plateau { x: rows_of(history.x.view(), &rows), values }))
     }
 
     /// Each parameter's share of the first objective's variation, in the order of the space.
@@ -118,7 +149,7 @@ impl Optimizer {
 
     /// Which corners the latest ask cut to meet its deadline, if any.
     pub fn corners_cut(&self) -> Option<String> {
-        None
+        self.memory.corners_cut()
     }
 
     pub(super) fn objective(&self) -> &Objective {

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use super::{Measurement, Optimizer, Trial};
 use crate::acquisition::{ExpectedImprovement, Weighted};
+use crate::defaults::tuned::CONFIDENCE;
 use crate::search::Search;
-use crate::{Deadline, Error, Point, Result};
+use crate::{Deadline, Error, Objective, Point, Result};
 
 /// Rules for stopping. The first that holds ends the run.
 ///
@@ -23,7 +24,8 @@ use crate::{Deadline, Error, Point, Result};
 #[must_use]
 pub struct Stop {
     budget: usize,
-    target: Option<f64>,
+    /// A target with no name is that of the only objective.
+    targets: Vec<(Option<String>, f64)>,
     deadline: Deadline,
     gain: Option<f64>,
 }
@@ -59,12 +61,18 @@ impl fmt::Display for StopReason {
 impl Stop {
     /// Stops when the study has this many finished trials, failures and earlier runs included.
     pub fn after(trials: usize) -> Self {
-        Self { budget: trials, target: None, deadline: Deadline::default(), gain: None }
+        Self { budget: trials, targets: Vec::new(), deadline: Deadline::default(), gain: None }
     }
 
-    /// Also stops when a feasible result is at least this good.
+    /// Also stops when a result is at least this good, and 95% likely to meet the constraints.
     pub fn or_target(self, value: f64) -> Self {
-        Self { target: Some(value), ..self }
+        Self { targets: vec![(None, value)], ..self }
+    }
+
+    /// The same among several objectives: one result must reach all of these, by name.
+    pub fn or_targets(self, targets: impl IntoIterator<Item = (impl Into<String>, f64)>) -> Self {
+        let targets = targets.into_iter().map(|(name, value)| (Some(name.into()), value));
+        Self { targets: targets.collect(), ..self }
     }
 
     /// Also stops this long from now.
@@ -82,18 +90,13 @@ impl Stop {
 impl Optimizer {
     /// The first of the rules that holds now, if any.
     pub fn should_stop(&self, stop: &Stop) -> Result<Option<StopReason>> {
-        if stop.target.into_iter().chain(stop.gain).any(f64::is_nan) {
+        if stop.targets.iter().map(|(_, target)| *target).chain(stop.gain).any(f64::is_nan) {
             return Err(Error::invalid("a stopping rule's target or gain is NaN"));
         }
         if stop.gain.is_some() && self.setup.objectives().len() > 1 {
             return Err(Error::invalid("stopping on expected gain takes one objective"));
         }
-        let objective = self.objective();
-        let best = || self.best().and_then(|trial| trial.value(&objective.name));
-        let is_reached = |target| {
-            best().is_some_and(|best| objective.goal.merit(best) >= objective.goal.merit(target))
-        };
-        Ok(if stop.target.is_some_and(is_reached) {
+        Ok(if !stop.targets.is_empty() && self.has_reached(&stop.targets)? {
             Some(StopReason::Target)
         } else if self.trials.iter().filter(|trial| trial.is_finished()).count() >= stop.budget {
             Some(StopReason::Budget)
@@ -121,6 +124,30 @@ impl Optimizer {
             let Some(trial) = self.next_to_evaluate()? else { return Ok(StopReason::Exhausted) };
             self.tell(trial.id, function(&trial)?)?;
         }
+    }
+
+    fn has_reached(&self, targets: &[(Option<String>, f64)]) -> Result<bool> {
+        let mut reaching: Vec<&Trial> = self.feasible().collect();
+        for (name, target) in targets {
+            let Objective { name, goal, .. } = match (name, self.setup.objectives()) {
+                (Some(name), _) => self
+                    .setup
+                    .objective(name)
+                    .ok_or_else(|| Error::outcome(name, "it has a target but is no objective"))?,
+                (None, [only]) => only,
+                _ => {
+                    return Err(Error::invalid(
+                        "among several objectives, name the targets with `or_targets`",
+                    ));
+                }
+            };
+            reaching.retain(|trial| {
+                trial.value(name).is_some_and(|value| goal.merit(value) >= goal.merit(*target))
+            });
+        }
+        let points = reaching.iter().map(|trial| trial.point());
+        Ok(!reaching.is_empty()
+            && self.feasibility(points)?.iter().any(|&chance| chance >= CONFIDENCE))
     }
 
     /// The oldest pending trial or else a new one, unless every point has been tried.

@@ -1,5 +1,6 @@
 //! What the user wants, with no models: objectives, constraints, and limits on steps and batches.
 
+mod compromise;
 mod diversity;
 mod formula;
 mod outcome;
@@ -80,12 +81,15 @@ impl Problem {
         self.objectives.iter().find(|objective| objective.name == name)
     }
 
+    pub(crate) fn constraint(&self, name: &str) -> Option<&Constraint> {
+        self.constraints.iter().find(|constraint| constraint.name == name)
+    }
+
     /// The deviation of an outcome's noise, if the user stated it.
     pub(crate) fn noise(&self, name: &str) -> Option<f64> {
-        let constraint = self.constraints.iter().find(|constraint| constraint.name == name);
         self.objective(name)
             .and_then(|objective| objective.noise)
-            .or(constraint.and_then(|constraint| constraint.noise))
+            .or(self.constraint(name).and_then(|constraint| constraint.noise))
     }
 
     /// The position of an outcome among [`outcomes`](Self::outcomes).

@@ -48,6 +48,9 @@ pub struct Objective {
     /// How it is computed from the parameters, if it is not measured.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub formula: Option<String>,
+    /// Among several objectives, how much it counts when one point is chosen. The default is 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weight: Option<f64>,
 }
 
 impl Objective {
@@ -59,6 +62,7 @@ impl Objective {
             noise: None,
             reference: None,
             formula: None,
+            weight: None,
         }
     }
 
@@ -86,8 +90,17 @@ impl Objective {
         Self { formula: Some(text.into()), ..self }
     }
 
+    /// States how much it counts, beside the other objectives, in `best` and `recommend`.
+    #[must_use]
+    pub fn weight(self, weight: f64) -> Self {
+        Self { weight: Some(weight), ..self }
+    }
+
     pub(super) fn validate(&self, objectives: usize) -> Result<()> {
         let fault = match self.reference {
+            _ if self.weight.is_some_and(|weight| !(0.0..f64::INFINITY).contains(&weight)) => {
+                "its `weight` must be finite and not negative"
+            }
             Some(value) if !value.is_finite() => "its `reference` must be finite",
             Some(_) if objectives == 1 => "a `reference` needs several objectives",
             _ => return Ok(()),

@@ -1,19 +1,14 @@
-use std::sync::Arc;
-
 use ndarray::Array2;
 
-use super::Round;
 use super::dissimilarity::Dissimilarity;
-use super::history::matching_rows;
+use super::{Outlook, Round};
 use crate::Picking;
-use crate::acquisition::{Acquisition, Beliefs, Weighted};
+use crate::acquisition::Weighted;
 use crate::defaults::Start;
+use crate::defaults::tuned::SPACING;
 use crate::numeric::linalg::stack;
 use crate::search::{Breadth, Found, Region, Score, Search};
 use crate::{Error, Random, Result};
-
-/// Points that are awaited together are kept this share of the searched region apart, where they can be.
-const SPACING: f64 = 0.02;
 
 /// A point to be tried.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,28 +24,8 @@ impl From<Vec<f64>> for Candidate {
     }
 }
 
-/// Beliefs and an acquisition, kept up to date with the points that are awaited as a batch grows.
-#[derive(Clone)]
-pub struct Outlook {
-    beliefs: Beliefs,
-    acquisition: Arc<dyn Acquisition>,
-    /// How many awaited points the beliefs account for.
-    accounted: usize,
-}
-
-impl Outlook {
-    /// An outlook from beliefs that know nothing of pending trials yet.
-    pub fn new(beliefs: Beliefs, acquisition: Arc<dyn Acquisition>) -> Self {
-        Self { beliefs, acquisition, accounted: 0 }
-    }
-
-    /// The beliefs as of the latest score.
-    pub fn beliefs(&self) -> &Beliefs {
-        &self.beliefs
-    }
-}
-
 /// The points of one ask, as they are picked. It keeps them valid, untried and apart.
+/// [`Strategy`](crate::strategy::Strategy) has an example.
 #[derive(Clone)]
 pub struct Batch<'a> {
     round: &'a Round<'a>,
@@ -128,23 +103,14 @@ impl<'a> Batch<'a> {
 
     pub(crate) fn is_untried(&self, x: &[f64]) -> bool {
         let (history, replicates) = (&self.round.history, self.round.setup.replicates);
-        let is_picked = || {
-            self.picks.iter().any(|pick| {
-                matching_rows(crate::numeric::linalg::block(&pick.x), x).next().is_some()
-            })
+        let space = &self.round.setup.space;
+        let is_awaited = || {
+            history.pending.rows().into_iter().any(|pending| space.is_same(pending, x))
+                || self.picks.iter().any(|pick| space.is_same(&pick.x, x))
         };
-        let is_awaited =
-            || matching_rows(history.pending.view(), x).next().is_some() || is_picked();
         x.len() == history.x.ncols()
-            && (!history.has_tried(x, replicates) && (replicates || !is_awaited())
-                || self.has_spare_twin(x))
-    }
-
-    /// Whether several labelled rows of the pool are at `x`, and one of them is still untried.
-    fn has_spare_twin(&self, x: &[f64]) -> bool {
-        let twins = self.round.setup.space.rows().map_or(Vec::new(), |rows| rows.twins(x));
-        let spare = twins.iter().filter(|row| !self.round.history.rows.contains(row)).count();
-        spare > 0 && spare > self.picks.iter().filter(|pick| pick.x == x).count()
+            && !history.has_tried(space, x, replicates)
+            && (replicates || !is_awaited())
     }
 
     /// Adds a point, at the nearest valid setting. It must be open, and within [`region`](Self::region).
@@ -215,12 +181,16 @@ impl<'a> Batch<'a> {
             anchors,
             is_open: &|x| self.is_apart(x, SPACING * widest) && self.is_open(x),
             breadth,
-            deadline: self.round.deadline,
+            // One share is kept back, for the work between searches.
+            deadline: self.round.deadline.share(self.remaining() + 1),
         };
         let mut found = search.maximize(score, &mut random)?;
         if found.is_none() && awaited.nrows() > 0 {
             found =
                 Search { is_open: &|x| self.is_open(x), ..search }.maximize(score, &mut random)?;
+        }
+        if search.deadline.has_passed() {
+            self.round.cut("a search for a point was stopped early");
         }
         self.random = random;
         Ok(found)
@@ -245,6 +215,9 @@ impl<'a> Batch<'a> {
         }
         let shortlist = search.shortlist(screen)?;
         let found = search.best_row(score, &shortlist);
+        if self.round.deadline.has_passed() {
+            self.round.cut("not every row of the pool was scored");
+        }
         self.shortlist = shortlist;
         found
     }
@@ -264,20 +237,32 @@ impl<'a> Batch<'a> {
         self.search(&score, region, &outlook.beliefs.anchors(), breadth)
     }
 
-    /// Adds the best points of `outlook`, one after another, until the batch is full or none is left.
-    /// Past the deadline, points after the first come from the initial design.
+    /// Adds the best points of `outlook`, one after another.
+    ///
+    /// # Errors
+    /// If a model or the acquisition misbehaves.
     pub fn fill(&mut self, outlook: &mut Outlook) -> Result<()> {
         self.fill_within(outlook, Breadth::default())
     }
 
     pub(crate) fn fill_within(&mut self, outlook: &mut Outlook, breadth: Breadth) -> Result<()> {
+        self.fill_with(|batch| Ok(batch.find(outlook, &batch.region(), breadth)?.map(|it| it.x)))
+    }
+
+    /// The one loop that fills a batch. It adds each point that `pick` gives, until the batch is
+    /// full, `pick` has none, or the deadline has passed and there is a point to show for it.
+    ///
+    /// # Errors
+    /// Those of `pick`, and those of [`push`](Self::push).
+    pub fn fill_with(
+        &mut self,
+        mut pick: impl FnMut(&mut Self) -> Result<Option<Vec<f64>>>,
+    ) -> Result<()> {
         while self.remaining() > 0 && !self.is_out_of_time() {
-            let Some(found) = self.find(outlook, &self.region(), breadth)? else {
-                break;
-            };
-            self.push(found.x)?;
+            let Some(x) = pick(self)? else { break };
+            self.push(x)?;
         }
-        self.spread_if_out_of_time()
+        Ok(())
     }
 
     /// Whether the deadline has passed, and there is a first point to show for it.
@@ -285,13 +270,19 @@ impl<'a> Batch<'a> {
         self.round.deadline.has_passed() && !self.picks.is_empty()
     }
 
-    /// Completes the batch from the initial design, if there is no time for better.
-    pub fn spread_if_out_of_time(&mut self) -> Result<()> {
-        if self.is_out_of_time() {
-            self.spread(Start { size: self.wanted, centre_first: false })
-        } else {
-            Ok(())
+    /// Completes a batch that the deadline cut short from the initial design, if the strategy has one.
+    pub(crate) fn finish(&mut self, start: Option<Start>) -> Result<()> {
+        let (left, wanted) = (self.remaining(), self.wanted);
+        if left == 0 || !self.is_out_of_time() {
+            return Ok(());
         }
+        if start.is_none() {
+            self.round.cut(format!("{left} of the {wanted} points were left out"));
+            return Ok(());
+        }
+        self.round
+            .cut(format!("the last {left} of the {wanted} points were spread without a model"));
+        self.spread(Start { size: wanted, centre_first: false })
     }
 
     /// Adds points of the initial design until the batch is full or none is left.

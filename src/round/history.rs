@@ -1,9 +1,9 @@
 use std::collections::BTreeSet;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::Array2;
 
-use crate::Problem;
-use crate::space::RESOLUTION;
+use crate::numeric::linalg::entries;
+use crate::{Constraint, Problem, Space};
 
 /// The trials so far, as arrays. Finished trials are rows, in the order of their ids.
 #[derive(Clone, Debug)]
@@ -39,33 +39,19 @@ impl History {
     }
 
     /// Whether the trial in `row` succeeded and met every constraint.
-    pub fn is_feasible(&self, row: usize, setup: &Problem) -> bool {
-        let value = |name: &str| {
-            setup
-                .outcomes()
-                .iter()
-                .position(|known| *known == name)
-                .map(|column| self.values[[row, column]])
+    pub fn is_feasible(&self, row: usize, problem: &Problem) -> bool {
+        let holds = |constraint: &Constraint| {
+            problem
+                .column(&constraint.name)
+                .is_ok_and(|column| constraint.holds(self.values[[row, column]]))
         };
-        !self.failed[row]
-            && setup
-                .constraints
-                .iter()
-                .all(|each| value(&each.name).is_some_and(|value| each.holds(value)))
+        !self.failed[row] && problem.constraints.iter().all(holds)
     }
 
     /// Whether `x` has been tried; with `only_failures`, whether it has failed.
-    pub(crate) fn has_tried(&self, x: &[f64], only_failures: bool) -> bool {
-        matching_rows(self.x.view(), x).any(|row| !only_failures || self.failed[row])
+    pub(crate) fn has_tried(&self, space: &Space, x: &[f64], only_failures: bool) -> bool {
+        let rows = entries(&self.x).chunks_exact(self.x.ncols()).zip(&self.failed);
+        rows.into_iter()
+            .any(|(tried, &failed)| (failed || !only_failures) && space.is_same(tried, x))
     }
-}
-
-/// The rows of `points` that are the same setting as `x`.
-pub(crate) fn matching_rows<'a>(
-    points: ArrayView2<'a, f64>,
-    x: &'a [f64],
-) -> impl Iterator<Item = usize> + 'a {
-    (0..points.nrows()).filter(move |&row| {
-        x.iter().enumerate().all(|(axis, x)| (points[[row, axis]] - x).abs() <= RESOLUTION)
-    })
 }

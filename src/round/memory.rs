@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::surrogate::Fit;
 
 const MODEL: &str = "model/";
+const CUTS: &str = "cuts";
 const NOTES: &str = "notes";
 
 /// What a strategy carries from one ask to the next. It is saved with the study.
@@ -49,6 +50,16 @@ impl Memory {
 
     pub(crate) fn clear_notes(&mut self) {
         self.0.remove(NOTES);
+        self.0.remove(CUTS);
+    }
+
+    pub(crate) fn note_corners_cut(&mut self, text: String) {
+        self.set(CUTS, &text);
+        self.note(text);
+    }
+
+    pub(crate) fn corners_cut(&self) -> Option<String> {
+        self.get(CUTS)
     }
 
     pub(crate) fn recall(&self, model: &str) -> Option<Remembered> {

@@ -1,64 +1,61 @@
-use super::{Batch, Memory, Outlook, Round, Scope};
-use crate::Picking;
-use crate::acquisition::{Beliefs, NoisyExpectedImprovement};
-use crate::defaults::{Setup, Start};
-use crate::search::Breadth;
-use crate::{Error, Result};
+use std::sync::Arc;
 
-/// The most results in the model behind a global step.
-pub(crate) const OVERVIEW: usize = 200;
-pub(crate) const BREADTH: Breadth = Breadth { samples: 256, starts: 6, steps: 40 };
+use super::{Batch, Memory, Scope};
+use crate::acquisition::{Acquisition, Beliefs, NoisyExpectedImprovement};
+use crate::defaults::Purpose;
+use crate::defaults::tuned::{JOINTLY_DRAWN, OVERVIEW};
+use crate::{Picking, Result, Role};
 
-/// Few points, since the model soon knows better than a design does.
-pub(crate) fn start(setup: &Setup) -> Start {
-    Start { size: (setup.space().dimension() * 3 / 4 + 1).clamp(3, 20), centre_first: true }
+/// Beliefs and an acquisition, kept up to date with the points that are awaited as a batch grows.
+/// [`Strategy`](crate::strategy::Strategy) has an example.
+#[derive(Clone)]
+pub struct Outlook {
+    pub(super) beliefs: Beliefs,
+    pub(super) acquisition: Arc<dyn Acquisition>,
+    /// How many awaited points the beliefs account for.
+    pub(super) accounted: usize,
 }
 
-pub(crate) fn check(name: String, setup: &Setup) -> Result<()> {
-    if setup.objectives().len() > 1 {
-        return Err(Error::component(name, "follows one incumbent, so it takes one objective"));
+impl Outlook {
+    /// An outlook from beliefs that know nothing of pending trials yet.
+    pub fn new(beliefs: Beliefs, acquisition: Arc<dyn Acquisition>) -> Self {
+        Self { beliefs, acquisition, accounted: 0 }
     }
-    if setup.space().pool().is_some() {
-        return Err(Error::component(name, "searches ranges, not the rows of a pool"));
+
+    /// The beliefs as of the latest score.
+    pub fn beliefs(&self) -> &Beliefs {
+        &self.beliefs
     }
-    setup.check_acquisition()
 }
 
-/// The view of the whole space, at a cost that does not grow with the study.
-pub(crate) fn global_outlook(round: &Round, memory: &mut Memory, batch: &Batch) -> Result<Outlook> {
-    let setup = round.setup();
-    let beliefs =
-        round.beliefs_in(&round.overview(OVERVIEW)?, &setup.searching_surrogate(), memory)?;
-    Ok(outlook(round, beliefs, batch))
-}
+impl Batch<'_> {
+    /// The default view of the whole space. Over ranges its cost does not grow with the study.
+    pub(crate) fn global_outlook(&self, memory: &mut Memory) -> Result<Outlook> {
+        let round = self.round();
+        let is_whole =
+            round.setup.space.pool().is_some() || round.region.space().has_role(Role::Context);
+        self.outlook(&if is_whole { round.everything() } else { round.overview(OVERVIEW) }, memory)
+    }
 
-pub(crate) fn fill_globally(round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
-    let mut outlook = global_outlook(round, memory, batch)?;
-    batch.fill(&mut outlook)
-}
-
-/// Pretending that awaited results come out as predicted serves badly under noise, so while several
-/// are awaited the default is noisy expected improvement, which without noise is the usual one.
-pub(crate) fn outlook(round: &Round, beliefs: Beliefs, batch: &Batch) -> Outlook {
-    const AFFORDABLE: usize = 32;
-    let setup = round.setup();
-    let together = batch.awaited().nrows() + batch.remaining();
-    let is_default = setup.surrogate.is_none() && setup.diversity.kind == Picking::Conditioned;
-    let acquisition = if is_default && (2..=AFFORDABLE).contains(&together) {
-        setup.acquisition_or(NoisyExpectedImprovement)
-    } else {
-        setup.acquisition()
-    };
-    Outlook::new(beliefs, acquisition)
-}
-
-/// The trial that `beliefs` hold to be the best of `scope`.
-pub(crate) fn incumbent_id(round: &Round, scope: &Scope, beliefs: &Beliefs) -> Option<u64> {
-    let (history, incumbent) = (round.history(), beliefs.incumbent()?);
-    let free: Vec<usize> = round.region().free_axes().collect();
-    let is_incumbent = |&row: &usize| {
-        free.iter().all(|&axis| history.x[[row, axis]] == incumbent.x[axis])
-            && history.is_feasible(row, round.setup())
-    };
-    scope.rows().iter().copied().find(is_incumbent).map(|row| history.ids[row])
+    /// The default models of `scope`, and the default acquisition.
+    ///
+    /// Pretending that awaited results come out as predicted serves badly under noise, so while
+    /// several are awaited that is noisy expected improvement, which without noise is the usual one.
+    pub(crate) fn outlook(&self, scope: &Scope, memory: &mut Memory) -> Result<Outlook> {
+        let (round, setup) = (self.round(), self.round().setup);
+        let has_context = round.region.space().has_role(Role::Context);
+        let purpose = if has_context { Purpose::Drift } else { Purpose::Search };
+        let beliefs = round.beliefs_in(scope, &setup.surrogate_for(purpose), memory)?;
+        let draws_jointly = setup.surrogate.is_none()
+            && setup.diversity.kind == Picking::Conditioned
+            && setup.objectives.len() == 1
+            && setup.space.pool().is_none()
+            && (2..=JOINTLY_DRAWN).contains(&(self.awaited().nrows() + self.remaining()));
+        let acquisition = if draws_jointly {
+            setup.acquisition_or(NoisyExpectedImprovement)
+        } else {
+            setup.acquisition()
+        };
+        Ok(Outlook::new(beliefs, acquisition))
+    }
 }

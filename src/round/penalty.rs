@@ -3,24 +3,34 @@
 use ndarray::Axis;
 
 use super::History;
-use crate::Problem;
+use crate::defaults::tuned::PENALTY_OCTAVES;
 use crate::numeric::vector::range;
+use crate::{Constraint, Problem};
 
-/// A penalty is at least 2¹² times as far from the best value as every ordinary value is.
-const GAP_OCTAVES: usize = 12;
-
-/// Turns penalties into failures, so that they cannot flatten the model of the ordinary values.
-pub(crate) fn fail_penalties(history: &mut History, setup: &Problem) {
-    for (column, objective) in setup.objectives.iter().enumerate() {
-        let merits: Vec<f64> = history
-            .values
-            .column(column)
-            .iter()
-            .map(|&value| objective.goal.merit(value))
-            .collect();
-        for row in penalties(history, &merits).unwrap_or_default() {
-            history.failed[row] = true;
-            history.values[[row, column]] = f64::NAN;
+impl History {
+    /// Turns penalties into failures, so that they cannot flatten the model of the ordinary values.
+    pub(crate) fn fail_penalties(&mut self, problem: &Problem) {
+        for (column, outcome) in problem.outcomes().into_iter().enumerate() {
+            let values = self.values.column(column);
+            let merits: Vec<f64> = match (problem.objective(outcome), problem.constraint(outcome)) {
+                (Some(objective), _) => {
+                    values.iter().map(|&value| objective.goal.merit(value)).collect()
+                }
+                (None, Some(Constraint { max: Some(_), .. })) => {
+                    values.iter().map(|value| -value).collect()
+                }
+                _ => values.to_vec(),
+            };
+            let is_allowed = |value| {
+                problem.objective(outcome).is_none()
+                    && problem.constraint(outcome).is_some_and(|it| it.holds(value))
+            };
+            for row in penalties(self, &merits).unwrap_or_default() {
+                if !is_allowed(self.values[[row, column]]) {
+                    self.failed[row] = true;
+                    self.values[[row, column]] = f64::NAN;
+                }
+            }
         }
     }
 }
@@ -32,7 +42,7 @@ fn penalties(history: &History, merits: &[f64]) -> Option<Vec<usize>> {
     merits.iter().filter(|&&merit| merit < best).for_each(|&merit| counts[octave(merit)] += 1);
     let occupied: Vec<usize> = (0..counts.len()).filter(|&octave| counts[octave] > 0).collect();
     // From the lowest gap up, so that penalties of several sizes go together.
-    occupied.windows(2).filter(|pair| pair[1] - pair[0] > GAP_OCTAVES).find_map(|pair| {
+    occupied.windows(2).filter(|pair| pair[1] - pair[0] > PENALTY_OCTAVES).find_map(|pair| {
         let known = (0..merits.len()).filter(|&row| !merits[row].is_nan());
         let (ordinary, extreme): (Vec<_>, Vec<_>) =
             known.partition(|&row| octave(merits[row]) <= pair[0]);

@@ -3,58 +3,78 @@
 use ndarray::{Array1, ArrayView2, ArrayViewMut2};
 
 use super::Round;
-use crate::acquisition::{Acquisition, Beliefs, PosteriorMean};
-use crate::numeric::linalg::{block, stack};
-use crate::numeric::vector::largest;
+use crate::acquisition::{Acquisition, Beliefs, Limit, PosteriorMean};
+use crate::defaults::tuned::CONFIDENCE;
+use crate::numeric::linalg::{block, rows_of, stack};
+use crate::numeric::vector::range;
 use crate::search::{Score, Search};
 use crate::{Error, Result};
 
-/// An untried point is recommended only if it is at least this likely to meet every limit.
-const CONFIDENCE: f64 = 0.975;
-
-/// The feasible result with the best posterior mean. One from another context is read in this one, and
-/// counts only if it is probably feasible there too.
+/// The best of the results that meet the constraints with [`CONFIDENCE`], by their posterior means;
+/// if none does, the one that is likeliest to. A result from another context is read in this one.
 pub(crate) fn best_result(round: &Round, beliefs: &Beliefs) -> Result<Vec<f64>> {
     let (history, region) = (&round.history, &round.region);
-    let is_eligible = |&row: &usize| {
-        history.is_feasible(row, round.setup)
-            && region.space().contains(&history.x.row(row).to_vec())
-    };
-    let rows: Vec<usize> = (0..history.ids.len()).filter(is_eligible).collect();
-    let x = stack(rows.iter().map(|&row| region.held(history.x.row(row))), history.x.ncols());
-    let means = beliefs.objective().mean(x.view())?.to_vec();
-    for index in largest(&means, means.len()) {
-        let point = x.row(index).to_vec();
-        let was_tried = x.row(index) == history.x.row(rows[index]);
-        if was_tried
-            || (region.space().contains(&point)
-                && !beliefs.probably_feasible(block(&point))?.is_empty())
-        {
-            return Ok(point);
+    let held = round.merits().0.into_iter().map(|row| region.held(history.x.row(row)));
+    let x = stack(held.filter(|x| region.space().admits(x)), history.x.ncols());
+    let chances = feasibility(beliefs.limits(), x.view())?;
+    let needed = CONFIDENCE.min(range(&chances).1);
+    let x =
+        rows_of(x.view(), &Vec::from_iter((0..x.nrows()).filter(|&row| chances[row] >= needed)));
+    let mut merits = vec![Vec::new(); x.nrows()];
+    for (objective, model) in round.setup.objectives.iter().zip(beliefs.objectives()) {
+        for (merits, mean) in merits.iter_mut().zip(model.mean(x.view())?) {
+            merits.push(objective.goal.merit(model.scale().to_user(mean)));
         }
     }
-    Err(Error::invalid("no result is feasible and within the bounds yet"))
+    let best = round.setup.compromise(&merits).map(|row| x.row(row).to_vec());
+    best.ok_or_else(|| Error::invalid("no result is feasible and within the bounds yet"))
 }
 
-/// The optimum of the posterior mean among the points that are very probably feasible, or else the
-/// best result.
+/// The chance that every limit holds, at each point.
+pub(crate) fn feasibility(limits: &[Limit], x: ArrayView2<f64>) -> Result<Array1<f64>> {
+    let mut all = Vec::new();
+    for block in x.axis_chunks_iter(ndarray::Axis(0), 256) {
+        let times =
+            |chances: Array1<f64>, limit: &Limit| Ok::<_, Error>(chances * limit.chances(block)?);
+        all.extend(limits.iter().try_fold(Array1::ones(block.nrows()), times)?);
+    }
+    Ok(all.into())
+}
+
+/// The optimum of the posterior mean among the points that meet the constraints with [`CONFIDENCE`]
+/// and are not expected to fail, or else the [`best_result`], as it is among several objectives.
 pub(crate) fn best_mean_anywhere(round: &Round, beliefs: &Beliefs) -> Result<Vec<f64>> {
+    // A result may lie outside the space by rounding, but a recommendation may not.
+    let inside =
+        |x: Vec<f64>| if round.setup.space.contains(&x) { x } else { round.region.snap(&x) };
+    let tried = best_result(round, beliefs).map(inside);
     // A constraint that has never been measured has no model to vouch for any point.
-    if round.setup.constraints.iter().any(|each| round.data(&each.name).is_err()) {
-        return best_result(round, beliefs);
+    let is_unknown = round.setup.constraints.iter().any(|each| round.data(&each.name).is_err());
+    if is_unknown || round.setup.objectives.len() > 1 {
+        return tried;
     }
     let (mut random, anchors) = (round.random(), beliefs.anchors());
-    let score = Confident { mean: PosteriorMean.prepare(beliefs, &mut random)?, beliefs };
-    let is_open = |x: &[f64]| !round.history.has_tried(x, true);
+    // The charge is soft, so the search aims at half the doubt that is allowed.
+    let each = (0.5 + 0.5 * CONFIDENCE).ln() / beliefs.limits().len() as f64;
+    let limits = beliefs.limits().iter().map(|limit| (Box::new(limit.clone()) as _, each));
+    let mut demands: Vec<(Box<dyn Score>, f64)> = limits.collect();
+    if let (Some(success), Ok(tried)) = (beliefs.success(), &tried) {
+        // Where trials fail at random, no point is sure to succeed.
+        let least = success.evaluate(block(tried), None)?[0] + CONFIDENCE.ln();
+        demands.push((Box::new(success), least));
+    }
+    let score = Confident { mean: PosteriorMean.prepare(beliefs, &mut random)?, demands };
+    let is_open = |x: &[f64]| !round.history.has_tried(&round.setup.space, x, true);
     let search = Search { anchors: &anchors, is_open: &is_open, ..Search::new(&round.region) };
     let found = search.maximize(&score, &mut random)?.map(|found| found.x);
-    let found = found.filter(|x| {
-        beliefs.ln_feasibility(block(x)).is_ok_and(|ln| ln[0] >= 2.0 * CONFIDENCE.ln())
-    });
+    let is_confident =
+        |x: &[f64]| feasibility(beliefs.limits(), block(x)).is_ok_and(|it| it[0] >= CONFIDENCE);
     let mean = |x: &[f64]| beliefs.objective().mean(block(x)).map(|mean| mean[0]);
-    match (found, best_result(round, beliefs)) {
+    match (found.filter(|x| is_confident(x)), tried) {
         (Some(found), Ok(tried))
-            if round.region.contains(&tried) && mean(&tried)? >= mean(&found)? =>
+            if round.region.contains(&tried)
+                && is_confident(&tried)
+                && mean(&tried)? >= mean(&found)? =>
         {
             Ok(tried)
         }
@@ -64,12 +84,13 @@ pub(crate) fn best_mean_anywhere(round: &Round, beliefs: &Beliefs) -> Result<Vec
 }
 
 /// The posterior mean, less a steep charge for any doubt about a limit.
-struct Confident<'a> {
+struct Confident {
     mean: Box<dyn Score>,
-    beliefs: &'a Beliefs,
+    /// Log probabilities, each with the least that goes uncharged.
+    demands: Vec<(Box<dyn Score>, f64)>,
 }
 
-impl Score for Confident<'_> {
+impl Score for Confident {
     fn evaluate(
         &self,
         x: ArrayView2<f64>,
@@ -77,8 +98,7 @@ impl Score for Confident<'_> {
     ) -> Result<Array1<f64>> {
         const CHARGE: f64 = 1e3;
         let mut values = self.mean.evaluate(x, gradients.as_mut().map(|rows| rows.view_mut()))?;
-        let allowed = CONFIDENCE.ln() / self.beliefs.limits().len() as f64;
-        for limit in self.beliefs.limits() {
+        for (limit, allowed) in &self.demands {
             let mut slopes = gradients.as_ref().map(|_| ndarray::Array2::zeros(x.dim()));
             let doubts = limit
                 .evaluate(x, slopes.as_mut().map(|slopes| slopes.view_mut()))?

@@ -1,10 +1,15 @@
 //! Which results a model is given, so that its cost need not grow with the study.
 
+use std::time::Duration;
+
 use super::Round;
-use crate::Result;
-use crate::numeric::linalg::entries;
+use crate::acquisition::Beliefs;
+use crate::defaults::tuned::RESULTS_A_SECOND;
+use crate::numeric::linalg::rows_of;
+use crate::numeric::pareto;
 use crate::numeric::vector::largest;
 use crate::search::Region;
+use crate::surrogate::spread_rows;
 
 /// Some of the results, and the region that their models speak for.
 #[derive(Clone, Debug)]
@@ -34,33 +39,42 @@ impl Scope {
 }
 
 impl Round<'_> {
-    /// All the results.
+    /// All the results, or as many as stand for them and can be modelled before the deadline.
     pub fn everything(&self) -> Scope {
-        self.scope((0..self.history.ids.len()).collect(), false)
+        self.overview(usize::MAX)
     }
 
     /// At most `count` results that stand for all: the best, and others that lie far apart.
-    pub fn overview(&self, count: usize) -> Result<Scope> {
-        if self.history.ids.len() <= count {
-            return Ok(self.everything());
+    pub fn overview(&self, count: usize) -> Scope {
+        let (all, affordable) = (self.history.ids.len(), self.affordable());
+        if affordable < all.min(count) {
+            self.cut(format!("the model took {affordable} of the {all} results"));
         }
-        let measured: Vec<usize> = (0..self.history.ids.len())
-            .filter(|&row| !self.history.values[[row, 0]].is_nan())
-            .collect();
-        let chosen = self.data(&self.setup.objectives[0].name)?.representative_rows(count);
-        Ok(self.scope(chosen.into_iter().map(|index| measured[index]).collect(), false))
+        let count = count.min(affordable);
+        if all <= count {
+            return self.scope((0..all).collect(), false);
+        }
+        let best = match self.setup.objectives.len() {
+            1 => self.ranking().top(count.div_ceil(4)),
+            _ => {
+                let front = self.front();
+                front.iter().copied().step_by((2 * front.len()).div_ceil(count).max(1)).collect()
+            }
+        };
+        let kept: Vec<usize> = (0..all).filter(|&row| !self.history.failed[row]).collect();
+        let first = best.iter().filter_map(|row| kept.binary_search(row).ok()).collect();
+        let x = rows_of(self.history.x.view(), &kept);
+        let chosen = spread_rows(&self.setup.space, x.view(), first, count);
+        self.scope(chosen.into_iter().map(|index| kept[index]).collect(), false)
     }
 
     /// The `count` successful results that are nearest to `centre`.
     pub fn neighbourhood(&self, centre: &[f64], count: usize) -> Scope {
-        let points = entries(&self.history.x).chunks_exact(self.history.x.ncols());
-        // Categories are whole numbers, so capping each term at 1 puts any two of them 1 apart.
-        let distance = |x: &[f64]| {
-            x.iter().zip(centre).map(|(a, b)| ((a - b) * (a - b)).min(1.0)).sum::<f64>()
-        };
-        let closeness = points
+        let squares = self.setup.space.squared_distances(self.history.x.view(), centre);
+        let closeness = squares
+            .into_iter()
             .zip(&self.history.failed)
-            .map(|(x, &failed)| if failed { f64::NEG_INFINITY } else { -distance(x) });
+            .map(|(square, &failed)| if failed { f64::NEG_INFINITY } else { -square });
         let mut rows = largest(&closeness.collect::<Vec<_>>(), count.min(self.history.successes()));
         rows.sort_unstable();
         self.scope(rows, true)
@@ -70,51 +84,35 @@ impl Round<'_> {
         Scope { rows, region: self.region.clone(), is_local }
     }
 
-    /// Each finished trial's first objective, larger where better, or −∞ if it may not lead: it failed,
-    /// broke a constraint, or lies outside the bounds.
-    pub(crate) fn merits(&self) -> Merits<'_> {
-        let goal = self.setup.objectives[0].goal;
-        let merit =
-            |&value: &f64| if value.is_nan() { f64::NEG_INFINITY } else { goal.merit(value) };
-        Merits { round: self, measured: self.history.values.column(0).iter().map(merit).collect() }
+    /// The most results that a model may take, in the time that the ask was given.
+    pub(super) fn affordable(&self) -> usize {
+        let results = |time: Duration| (RESULTS_A_SECOND * time.as_secs_f64().cbrt()) as usize;
+        self.time.map_or(usize::MAX, results).max(32)
     }
 
-    /// Whether the caller holds some parameter, so that old results belong to other conditions.
-    pub(crate) fn has_context(&self) -> bool {
-        self.region.free_axes().count() < Region::new(&self.setup.space).free_axes().count()
-    }
-}
-
-/// How good each result is. Eligibility costs more than comparing, so it is checked only when it matters.
-pub(crate) struct Merits<'a> {
-    round: &'a Round<'a>,
-    measured: Vec<f64>,
-}
-
-impl Merits<'_> {
-    pub fn of(&self, row: usize) -> f64 {
-        let Round { history, setup, .. } = self.round;
-        let may_lead =
-            history.is_feasible(row, setup) && setup.space.contains(&history.x.row(row).to_vec());
-        if may_lead { self.measured[row] } else { f64::NEG_INFINITY }
+    /// The rows of the eligible results that no other dominates, by measured values.
+    pub(crate) fn front(&self) -> Vec<usize> {
+        let (rows, merits) = self.merits();
+        pareto::front(&merits).into_iter().map(|index| rows[index]).collect()
     }
 
-    /// The row of the best result that may lead.
-    pub fn best(&self) -> Option<usize> {
-        let (mut best, mut merit) = (None, f64::NEG_INFINITY);
-        // Later results tend to be better, so going backwards checks few.
-        for row in (0..self.measured.len()).rev() {
-            if self.measured[row] >= merit && self.of(row) > f64::NEG_INFINITY {
-                (best, merit) = (Some(row), self.measured[row]);
-            }
-        }
-        best
+    /// The eligible rows that have every objective, and those objectives, larger where better.
+    pub(crate) fn merits(&self) -> (Vec<usize>, Vec<Vec<f64>>) {
+        let merits = |row: usize| {
+            let values = self.setup.objectives.iter().zip(self.history.values.row(row));
+            (row, values.map(|(objective, &value)| objective.goal.merit(value)).collect::<Vec<_>>())
+        };
+        let eligible = (0..self.history.ids.len()).filter(|&row| self.is_eligible(row));
+        eligible.map(merits).filter(|(_, merits)| !merits.iter().any(|it| it.is_nan())).unzip()
     }
 
-    /// The rows of up to `count` results that may lead, best first.
-    pub fn ranked(&self, count: usize) -> Vec<usize> {
-        let mut rows = largest(&self.measured, count);
-        rows.retain(|&row| self.of(row) > f64::NEG_INFINITY);
-        rows
+    /// The trial that `beliefs` hold to be the best of `scope`.
+    pub(crate) fn incumbent_id(&self, scope: &Scope, beliefs: &Beliefs) -> Option<u64> {
+        let (history, incumbent) = (&self.history, beliefs.incumbent()?);
+        let is_incumbent = |&row: &usize| {
+            self.region.held(history.x.row(row)) == incumbent.x
+                && history.is_feasible(row, self.setup)
+        };
+        scope.rows.iter().copied().find(is_incumbent).map(|row| history.ids[row])
     }
 }

@@ -2,15 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::outlook::{fill_globally, incumbent_id};
 use super::{Batch, Memory, Outlook, Round};
 use crate::Result;
+use crate::defaults::Purpose;
+use crate::defaults::tuned::{BREADTH, SUBSPACE_BREADTH};
 use crate::numeric::linalg::stack;
 use crate::numeric::vector::largest;
-use crate::search::{Breadth, Found, Region, score_all};
+use crate::search::{Found, Region, score_all};
 
 const KEY: &str = "trail";
-const BREADTH: Breadth = Breadth { samples: 48, starts: 2, steps: 12 };
 
 /// Where to look, from the incumbent.
 pub(crate) enum Move {
@@ -31,18 +31,18 @@ struct Trail {
 }
 
 /// What a move is chosen from.
-pub(crate) struct Stance {
+pub(crate) struct Neighbourhood {
     pub centre: Vec<f64>,
     /// From an earlier incumbent to this one, if it has moved.
     pub drift: Option<Vec<f64>>,
     pub outlook: Outlook,
 }
 
-impl Stance {
+impl Neighbourhood {
     /// The incumbent by posterior mean, and the model of its neighbourhood, unless no result is feasible.
     fn take(round: &Round, memory: &mut Memory) -> Result<Option<Self>> {
         let (setup, history) = (round.setup(), round.history());
-        let Some(best) = round.merits().best() else { return Ok(None) };
+        let Some(best) = round.ranking().best() else { return Ok(None) };
         let mut trail: Trail = memory.get(KEY).unwrap_or_default();
         let held = trail
             .incumbents
@@ -52,10 +52,10 @@ impl Stance {
         let anchor = round.region().snap(&history.x.row(held.unwrap_or(best)).to_vec());
         let dimension = setup.space().dimension();
         let scope = round.neighbourhood(&anchor, (6 * dimension).clamp(16, 160));
-        let beliefs = round.beliefs_in(&scope, &setup.light_surrogate(), memory)?;
+        let beliefs = round.beliefs_in(&scope, &setup.surrogate_for(Purpose::Subspace), memory)?;
         let centre = beliefs.incumbent().map_or(anchor, |found| found.x.clone());
         trail.leader = history.ids[best];
-        trail.incumbents.extend(incumbent_id(round, &scope, &beliefs));
+        trail.incumbents.extend(round.incumbent_id(&scope, &beliefs));
         trail.incumbents.dedup();
         trail.incumbents.drain(..trail.incumbents.len().saturating_sub(2 * dimension));
         memory.set(KEY, &trail);
@@ -82,27 +82,36 @@ pub(crate) fn fill(
     round: &Round,
     memory: &mut Memory,
     batch: &mut Batch,
-    mut choose: impl FnMut(&Stance, &mut Batch) -> Result<Move>,
+    mut choose: impl FnMut(&Neighbourhood, &mut Batch) -> Result<Move>,
 ) -> Result<()> {
-    let Some(mut stance) = Stance::take(round, memory)? else {
-        return fill_globally(round, memory, batch);
+    let Some(mut near) = Neighbourhood::take(round, memory)? else {
+        return batch.fill(&mut batch.global_outlook(memory)?);
     };
-    while batch.remaining() > 0 && !batch.is_out_of_time() {
-        let mut found = match choose(&stance, batch)? {
-            Move::Axes(axes) => batch.find(
-                &mut stance.outlook,
-                &slice(batch.region(), &stance.centre, &axes),
-                BREADTH,
-            )?,
-            Move::Line(direction) => best_on_line(batch, &mut stance, &direction)?,
+    batch.fill_with(|batch| {
+        let found = match choose(&near, batch)? {
+            Move::Axes(axes) => {
+                let region = slice(batch.region(), &near.centre, &axes);
+                batch.find(&mut near.outlook, &region, SUBSPACE_BREADTH)?
+            }
+            Move::Line(direction) => best_on_line(batch, &mut near, &direction)?,
         };
-        if found.is_none() {
-            found = batch.find(&mut stance.outlook, &batch.region(), super::outlook::BREADTH)?;
-        }
-        let Some(found) = found else { break };
-        batch.push(found.x)?;
+        batch.or_anywhere(found, &mut near.outlook)
+    })
+}
+
+impl Batch<'_> {
+    /// The point that was found in a subspace or, if it had none open, the best anywhere.
+    pub(crate) fn or_anywhere(
+        &mut self,
+        found: Option<Found>,
+        outlook: &mut Outlook,
+    ) -> Result<Option<Vec<f64>>> {
+        let found = match found {
+            None => self.find(outlook, &self.region(), BREADTH)?,
+            found => found,
+        };
+        Ok(found.map(|found| found.x))
     }
-    batch.spread_if_out_of_time()
 }
 
 /// The part of `region` in which only `axes` leave `centre`.
@@ -115,17 +124,17 @@ pub(crate) fn slice(region: Region, centre: &[f64], axes: &[usize]) -> Region {
 /// A grid along the line, closer near the incumbent, then a finer one about its best point.
 fn best_on_line(
     batch: &mut Batch,
-    stance: &mut Stance,
+    near: &mut Neighbourhood,
     direction: &[f64],
 ) -> Result<Option<Found>> {
     const STEPS: i32 = 24;
-    let (region, score) = (batch.region(), batch.score(&mut stance.outlook)?);
+    let (region, score) = (batch.region(), batch.score(&mut near.outlook)?);
     let longest =
         direction.iter().fold(f64::MIN_POSITIVE, |longest, along| along.abs().max(longest));
     let at = |place: f64| {
         let distance = (place / f64::from(STEPS)).powi(5) / longest;
         region.snap(
-            &stance
+            &near
                 .centre
                 .iter()
                 .zip(direction)

@@ -58,12 +58,14 @@ impl Search<'_> {
             if self.deadline.has_passed() {
                 break;
             }
-            let neighbours =
-                axes.iter().flat_map(|&axis| self.neighbours(&point.x, axis)).collect();
+            let space = self.region.space();
+            let active = axes.iter().filter(|&&axis| space.is_active(axis, &point.x));
+            let neighbours = active.flat_map(|&axis| self.neighbours(&point.x, axis));
+            let neighbours = neighbours.map(|x| space.canonical(x)).collect();
             let mut better = self.scored(score, neighbours)?;
             better.retain(|neighbour| neighbour.value > point.value);
-            let mut together = combined(&point.x, &better);
-            together.retain(|x| self.region.contains(x));
+            let together = combined(&point.x, &better).into_iter().map(|x| space.canonical(x));
+            let together = together.filter(|x| self.region.contains(x)).collect();
             better.extend(self.scored(score, together)?);
             match self.best_open(&better) {
                 Some(best) if best.value > point.value => point = best,

@@ -84,8 +84,10 @@ impl Region {
 
     /// Whether `x` is in the box and satisfies the space's limits.
     pub fn contains(&self, x: &[f64]) -> bool {
-        x.iter().zip(&self.bounds).all(|(x, (low, high))| low <= x && x <= high)
-            && self.space.contains(x)
+        let is_within = |(axis, (own, (low, high))): (usize, (&f64, &(f64, f64)))| {
+            low <= own && own <= high || !self.space.is_active(axis, x)
+        };
+        x.iter().zip(&self.bounds).enumerate().all(is_within) && self.space.contains(x)
     }
 
     /// The setting nearest to `x` that is in the box and meets the linear constraints.
@@ -99,17 +101,20 @@ impl Region {
 
     fn snap_to_box(&self, x: &[f64]) -> Vec<f64> {
         let axes = self.space.axes().iter().zip(&self.bounds);
-        axes.zip(x).map(|((axis, &(low, high)), &x)| axis.snap(x).max(low).min(high)).collect()
+        let boxed = axes.zip(x).map(|((axis, &(low, high)), &x)| axis.snap(x).max(low).min(high));
+        self.space.canonical(boxed.collect())
     }
 
     fn settle(&self, x: &[f64]) -> Option<Vec<f64>> {
-        self.space.nearest(x, &self.bounds)
+        self.space.nearest(x, &self.bounds).map(|x| self.space.canonical(x))
     }
 
     /// The setting that stands for a point of the unit cube, such that uniform points stay uniform.
     pub fn place(&self, shares: &[f64]) -> Vec<f64> {
         let axes = (0..self.bounds.len()).zip(shares);
-        let x: Vec<f64> = axes.map(|(axis, &share)| self.place_along(axis, share)).collect();
+        let x = self
+            .space
+            .canonical(axes.map(|(axis, &share)| self.place_along(axis, share)).collect());
         if !self.space.has_rules() || self.space.contains(&x) {
             return x;
         }
@@ -136,9 +141,8 @@ impl Region {
         let polytope = self.space.polytope();
         let mut x = Vec::new();
         for _ in 0..DRAWS {
-            x = (0..self.bounds.len())
-                .map(|axis| self.place_along(axis, random.random()))
-                .collect();
+            let drawn = (0..self.bounds.len()).map(|axis| self.place_along(axis, random.random()));
+            x = self.space.canonical(drawn.collect());
             if !polytope.contains(&x) {
                 match self.walk_from(&x, random) {
                     Some(walked) => x = walked,
@@ -187,7 +191,7 @@ impl Region {
     /// `x`, but at the held value along each axis that is held.
     pub(crate) fn held(&self, x: ndarray::ArrayView1<f64>) -> Vec<f64> {
         let held = |(&x, &(low, high)): (&f64, &(f64, f64))| if low == high { low } else { x };
-        x.iter().zip(&self.bounds).map(held).collect()
+        self.space.canonical(x.iter().zip(&self.bounds).map(held).collect())
     }
 
     /// The indices of the first and last levels along an axis that is not continuous.
@@ -214,8 +218,12 @@ impl Region {
             if !self.space.polytope().may_meet(&lower) {
                 return Some(None);
             }
-            let Some(axis) = lower.iter().rposition(|(low, high)| low < high) else {
-                return Some(Some(lower.into_iter().map(|(only, _)| only).collect()));
+            let corner: Vec<f64> = lower.iter().map(|(low, _)| *low).collect();
+            // Parents are settled first, so that an inactive axis is never split.
+            let open = (0..lower.len()).filter(|&axis| lower[axis].0 < lower[axis].1);
+            let active = open.filter(|&axis| self.space.is_active(axis, &corner));
+            let Some(axis) = active.max_by_key(|&axis| self.space.is_parent(axis)) else {
+                return Some(Some(self.space.canonical(corner)));
             };
             let (along, (low, high)) = (&self.space.axes()[axis], lower[axis]);
             let middle = along.nearest_level(low).midpoint(along.nearest_level(high));

@@ -123,6 +123,11 @@ impl Slide<'_> {
         let is_inside = points().all(|x| course.region.contains(&x));
         let value = if is_inside { value } else { f64::NEG_INFINITY };
         let mut slopes = course.along(gradient);
+        for (x, slopes) in points().zip(slopes.chunks_mut(course.axes.len())) {
+            let axes = course.axes.iter().zip(slopes);
+            axes.filter(|(axis, _)| !course.region.space().is_active(**axis, &x))
+                .for_each(|(_, slope)| *slope = 0.0);
+        }
         if course.has_faces() && value > self.value {
             for (x, slopes) in points().zip(slopes.chunks_mut(course.axes.len())) {
                 course.bend(&x, slopes);
@@ -152,6 +157,10 @@ impl Slide<'_> {
         for (mut x, moved) in self.trial.rows_mut().into_iter().zip(aimed.chunks(course.axes.len()))
         {
             course.axes.iter().zip(moved).for_each(|(&axis, &moved)| x[axis] = moved);
+            if course.region.space().has_conditions() {
+                let canonical = course.region.space().canonical(x.to_vec());
+                x.assign(&ndarray::aview1(&canonical));
+            }
             if let Some(inside) = course.has_faces().then(|| course.project(&x.to_vec())).flatten()
             {
                 x.assign(&ndarray::aview1(&inside));

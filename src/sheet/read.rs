@@ -19,7 +19,7 @@ impl<'a> Reader<'a> {
         let mut settings = Vec::new();
         for parameter in optimizer.space().axes().iter().map(|axis| axis.parameter()) {
             if let Some(name) = column(table, &parameter.name) {
-                let alone = Parameter { name, domain: parameter.domain.clone() };
+                let alone = Parameter::new(name, parameter.domain.clone());
                 settings.push((parameter, Space::new(vec![alone])?));
             }
         }

@@ -4,6 +4,17 @@ use crate::{Error, Result};
 /// Results further outside the bounds than this many ranges are modelled as being this far.
 const FARTHEST: f64 = 1e6;
 
+/// Who sets an axis, and to what end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// The strategy chooses it, and seeks its best value.
+    #[default]
+    Design,
+    /// The caller holds it for this ask, so results at its other values belong to other conditions.
+    Context,
+}
+
 /// How one parameter maps to the coordinate that models and searches use.
 ///
 /// A range maps to [0, 1], through its logarithm if asked. Ordinal levels are spread evenly over
@@ -13,6 +24,7 @@ const FARTHEST: f64 = 1e6;
 #[derive(Clone, Debug)]
 pub struct Axis {
     parameter: Parameter,
+    pub(super) role: Role,
     /// The ends of the range; for a list, of its indices.
     low: f64,
     high: f64,
@@ -36,7 +48,7 @@ impl Axis {
             Domain::Ordinal { values } => values.iter().map(Value::as_number).collect(),
             _ => None,
         };
-        Ok(Self { parameter, low, high, log, step, numeric_levels })
+        Ok(Self { parameter, role: Role::Design, low, high, log, step, numeric_levels })
     }
 
     /// The parameter that this axis stands for.
@@ -47,6 +59,16 @@ impl Axis {
     /// The parameter's name.
     pub fn name(&self) -> &str {
         &self.parameter.name
+    }
+
+    /// Who sets it.
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    /// Its coordinate while it is inactive: the middle of the range, or the first category.
+    pub(super) fn rest(&self) -> f64 {
+        if self.is_categorical() { 0.0 } else { self.snap(0.5) }
     }
 
     /// Whether the coordinate is a level's index rather than a position.

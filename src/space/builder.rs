@@ -59,7 +59,29 @@ impl SpaceBuilder {
 
     /// Adds a parameter of any domain.
     pub fn with(mut self, name: &str, domain: Domain) -> Self {
-        self.parameters.push(Parameter { name: name.into(), domain });
+        self.parameters.push(Parameter::new(name, domain));
+        self
+    }
+
+    /// Makes the latest parameter active only while `parent` is, and has one of these values.
+    ///
+    /// ```
+    /// let space = bayesopt::Space::builder()
+    ///     .categorical("model", ["tree", "net"])
+    ///     .integer("depth", 1..=12).when("model", ["tree"])
+    ///     .log("rate", 1e-4..=1.0).when("model", ["net"])
+    ///     .build()?;
+    /// assert_eq!(space.decode(&[0.0, 0.0, 0.5]).to_string(), "model = tree, depth = 1");
+    /// # Ok::<(), bayesopt::Error>(())
+    /// ```
+    pub fn when(
+        mut self,
+        parent: &str,
+        values: impl IntoIterator<Item = impl Into<Value>>,
+    ) -> Self {
+        if let Some(child) = self.parameters.last_mut() {
+            child.when.insert(parent.into(), values.into_iter().map(Into::into).collect());
+        }
         self
     }
 

@@ -94,6 +94,7 @@ impl LinearConstraint {
 pub(super) fn lack_of_order(axis: &Axis) -> Option<&'static str> {
     let in_order = |numbers: Vec<f64>| numbers.is_sorted() || numbers.iter().rev().is_sorted();
     match &axis.parameter().domain {
+        _ if !axis.parameter().when.is_empty() => Some("it is not always active"),
         Domain::Categorical { .. } => Some("it is categorical"),
         Domain::Ordinal { values } => {
             let numbers: Option<_> = values.iter().map(Value::as_number).collect();

@@ -3,8 +3,10 @@
 mod axis;
 mod builder;
 mod cardinality;
+mod condition;
 mod design;
 mod expression;
+mod judge;
 mod linear;
 mod nearest;
 mod parameter;
@@ -21,7 +23,7 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView1, ArrayView2};
 
-pub use axis::Axis;
+pub use axis::{Axis, Role};
 pub use builder::SpaceBuilder;
 pub use cardinality::Cardinality;
 pub use design::Design;
@@ -32,6 +34,7 @@ pub use pool::Pool;
 pub use value::Value;
 
 pub(crate) use expression::Expression;
+pub(crate) use judge::RESOLUTION;
 pub(crate) use polytope::Polytope;
 pub(crate) use pool::Fingerprint;
 #[cfg(feature = "csv")]
@@ -40,9 +43,6 @@ pub(crate) use rows::Rows;
 
 use crate::numeric::linalg::stack;
 use crate::{Error, Result, limits};
-
-/// Coordinates this close are the same setting.
-pub(crate) const RESOLUTION: f64 = 1e-9;
 
 /// The settings that may be tried. Cloning is cheap.
 ///
@@ -61,6 +61,7 @@ pub struct Space {
     names: Arc<[String]>,
     rows: Option<Arc<Rows>>,
     rules: Arc<rules::Rules>,
+    conditions: Arc<condition::Conditions>,
 }
 
 impl Space {
@@ -90,7 +91,8 @@ impl Space {
             return Err(Error::parameter(name, "the name is used twice"));
         }
         let axes = parameters.into_iter().map(|parameter| Axis::new(parameter).map(Arc::new));
-        Ok(Self { axes: axes.collect::<Result<_>>()?, names, rows: None, rules: Arc::default() })
+        let (axes, rules) = (axes.collect::<Result<_>>()?, Arc::default());
+        Self { axes, names, rows: None, rules, conditions: Arc::default() }.with_conditions()
     }
 
     /// The number of parameters, and so of coordinates.
@@ -127,10 +129,17 @@ impl Space {
         Ok(stack(rows.collect::<Result<Vec<_>>>()?, self.dimension()))
     }
 
-    /// The valid point nearest to `coordinates`.
+    /// The valid point nearest to `coordinates`, without its inactive parameters.
     pub fn decode(&self, coordinates: &[f64]) -> Point {
-        let values = self.axes.iter().zip(coordinates).map(|(axis, &x)| axis.decode(x)).collect();
-        Point { names: self.names.clone(), values }
+        let axes = self.axes.iter().zip(coordinates);
+        if !self.has_conditions() {
+            let values = axes.map(|(axis, &x)| axis.decode(x)).collect();
+            return Point { names: self.names.clone(), values };
+        }
+        let x: Vec<f64> = axes.map(|(axis, &x)| axis.snap(x)).collect();
+        let active = (0..x.len()).filter(|&axis| self.is_active(axis, &x));
+        let values = active.map(|axis| self.axes[axis].decode(x[axis])).collect();
+        Point { names: self.active_names(&x), values }
     }
 
     /// The numbers, in the user's units, at `coordinates`. See [`Axis::to_number`].
@@ -138,44 +147,52 @@ impl Space {
         self.axes.iter().zip(coordinates).map(|(axis, &x)| axis.to_number(x)).collect()
     }
 
-    /// Whether `coordinates` satisfy the bounds and every other limit on the inputs.
-    pub fn contains(&self, coordinates: &[f64]) -> bool {
-        let within = |(axis, x): (&Arc<Axis>, &f64)| (0.0..=axis.bounds().1).contains(x);
-        coordinates.len() == self.dimension()
-            && (self.is_inferred() || self.axes.iter().zip(coordinates).all(within))
-            && self.obeys_rules(coordinates)
-    }
-
-    /// The squared distance between coordinates, in which any two categories are 1 apart.
-    pub fn squared_distance(&self, a: ArrayView1<f64>, b: ArrayView1<f64>) -> f64 {
-        let term = |((axis, a), b): ((&Arc<Axis>, &f64), &f64)| {
-            if axis.is_categorical() { f64::from(a != b) } else { (a - b) * (a - b) }
-        };
-        self.axes.iter().zip(a).zip(b).map(term).sum()
-    }
-
-    /// The point with this space's names, order and types, and its coordinates.
+    /// The point with this space's names, order and types and without its inactive parameters, and
+    /// its coordinates.
     pub(crate) fn resolve(&self, point: &Point) -> Result<(Point, Vec<f64>)> {
         let in_order =
             point.names.is_empty() && !point.values.is_empty() || point.names == self.names;
-        let mut ordered = Vec::with_capacity(self.dimension());
-        if in_order {
-            ordered.extend(&point.values);
+        let given: Vec<Option<&Value>> = if in_order {
+            point.values.iter().map(Some).collect()
         } else {
             point.names.iter().try_for_each(|name| self.index_of(name).map(drop))?;
-            for name in self.names.iter() {
-                ordered.push(point.get(name)?);
-            }
-        }
-        if point.values.len() != self.dimension() {
+            self.names.iter().map(|name| point.get(name).ok()).collect()
+        };
+        if given.len() != self.dimension() || given.iter().flatten().count() != point.values.len() {
             let (given, wanted) = (point.values.len(), self.dimension());
             return Err(Error::invalid(format!(
                 "the point has {given} values for {wanted} parameters"
             )));
         }
-        let encoded = self.axes.iter().zip(ordered).map(|(axis, value)| axis.encode(value));
-        let (values, coordinates) = encoded.collect::<Result<_>>()?;
-        Ok((Point { names: self.names.clone(), values }, coordinates))
+        let encode = |(axis, value): (&Arc<Axis>, Option<&Value>)| {
+            axis.encode(value.map_or_else(|| point.get(axis.name()), Ok)?)
+        };
+        // A fault counts only in an active parameter, which takes all the coordinates to know.
+        let encoded: Vec<_> = self.axes.iter().zip(given).map(encode).collect();
+        let x = encoded.iter().map(|each| each.as_ref().map_or(f64::NAN, |(_, x)| *x));
+        let x = self.canonical(x.collect());
+        let active = encoded.into_iter().enumerate().filter(|(axis, _)| self.is_active(*axis, &x));
+        let values = active.map(|(_, each)| Ok(each?.0)).collect::<Result<_>>()?;
+        Ok((Point { names: self.active_names(&x), values }, x))
+    }
+
+    fn active_names(&self, x: &[f64]) -> Arc<[String]> {
+        if !self.has_conditions() {
+            return self.names.clone();
+        }
+        let active = (0..self.dimension()).filter(|&axis| self.is_active(axis, x));
+        active.map(|axis| self.names[axis].clone()).collect()
+    }
+
+    /// This space with another role for one axis.
+    pub(crate) fn with_role(mut self, axis: usize, role: Role) -> Self {
+        Arc::make_mut(&mut Arc::make_mut(&mut self.axes)[axis]).role = role;
+        self
+    }
+
+    /// Whether some axis has this role.
+    pub fn has_role(&self, role: Role) -> bool {
+        self.axes.iter().any(|axis| axis.role == role)
     }
 
     /// The axes along which a function has a slope: all but the categorical ones.
@@ -197,6 +214,7 @@ impl Space {
             names: indices.iter().map(|&index| self.names[index].clone()).collect(),
             rows: None,
             rules: Arc::default(),
+            conditions: Arc::default(),
         }
     }
 }

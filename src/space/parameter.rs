@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Value;
@@ -8,12 +10,16 @@ const LARGEST_INTEGER: i64 = 1 << 53;
 
 /// One named input of the function.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Parameter {
     /// Its name, unique in the space.
     pub name: String,
     /// The values it may take.
     #[serde(flatten)]
     pub domain: Domain,
+    /// It is active only while every parent named here is active and has one of these values.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub when: BTreeMap<String, Vec<Value>>,
 }
 
 /// The values that a [`Parameter`] may take. Bounds are inclusive, and equal bounds fix the parameter.
@@ -63,6 +69,8 @@ impl<'de> Deserialize<'de> for Parameter {
         #[serde(expecting = "a parameter, with a `name` and a `type`")]
         struct Written {
             name: String,
+            #[serde(default)]
+            when: BTreeMap<String, Vec<Value>>,
             #[serde(flatten, deserialize_with = "attempt")]
             domain: Result<Domain, String>,
         }
@@ -71,14 +79,19 @@ impl<'de> Deserialize<'de> for Parameter {
             Ok(Domain::deserialize(rest).map_err(|error| error.to_string().trim_end().into()))
         }
 
-        let Written { name, domain } = Written::deserialize(deserializer)?;
+        let Written { name, when, domain } = Written::deserialize(deserializer)?;
         let domain =
             domain.map_err(|why| serde::de::Error::custom(Error::parameter(&name, why)))?;
-        Ok(Self { name, domain })
+        Ok(Self { name, domain, when })
     }
 }
 
 impl Parameter {
+    /// A parameter that is always active.
+    pub fn new(name: impl Into<String>, domain: Domain) -> Self {
+        Self { name: name.into(), domain, when: BTreeMap::new() }
+    }
+
     /// The levels of an ordinal or categorical parameter.
     pub fn levels(&self) -> Option<&[Value]> {
         match &self.domain {

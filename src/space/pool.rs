@@ -208,7 +208,7 @@ impl Pool {
                 Column::Numbers { low, high } => Domain::Real { low, high, log: false, step: None },
                 Column::Levels(ref values) => Domain::Categorical { values: values.clone() },
             };
-            Parameter { name: name.clone(), domain }
+            Parameter::new(name, domain)
         };
         self.names.iter().zip(self.columns.iter()).map(parameter).collect()
     }

@@ -151,6 +151,12 @@ impl Space {
     }
 
     fn limited_to(self, pool: Pool, is_inferred: bool) -> Result<Self> {
+        if let Some(axis) = self.axes.iter().find(|axis| !axis.parameter().when.is_empty()) {
+            return Err(Error::parameter(
+                axis.name(),
+                "a pool's rows set every parameter, so it cannot have a `when`",
+            ));
+        }
         Ok(Self { rows: Some(Arc::new(Rows::new(&self.axes, pool, is_inferred)?)), ..self })
     }
 
@@ -220,7 +226,7 @@ impl Space {
             (Some(levels), Ok(value)) if self.is_inferred() && is_new(value, levels) => {
                 let values = levels.iter().chain([value]).cloned().collect();
                 let domain = Domain::Categorical { values };
-                Axis::new(Parameter { name: axis.name().into(), domain }).map(Arc::new)
+                Axis::new(Parameter::new(axis.name(), domain)).map(Arc::new)
             }
             _ => Ok(axis.clone()),
         };

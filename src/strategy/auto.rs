@@ -2,59 +2,46 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::global::Global;
-use super::screening::Screening;
-use super::{Batch, Memory, Round, Setup, Start, Strategy, TrustRegion};
-use crate::Result;
-use crate::acquisition::Acquisition;
+use super::trust_region::Steps;
+use super::{Batch, Memory, Round, Setup, Start, Strategy};
+use crate::defaults::{Purpose, tuned};
+use crate::round::best_mean_anywhere;
 use crate::surrogate::Surrogate;
+use crate::{Result, Role};
 
 /// The default strategy, which needs no settings.
 ///
-/// With one objective over ranges it is [`TrustRegion::with_global_steps`], on the models of
-/// [`Setup::adaptive_surrogate`]. With several, or under a context, it is
-/// [`Standard`](super::Standard) on models that turn sparse as results grow many. On a pool it is
-/// [`Standard`](super::Standard) on the [`MainEffects`](crate::kernel::MainEffects) kernel.
+/// It models every outcome by whichever kernel and warp the evidence favours, and takes turns between
+/// steps over the whole space and steps in a [trust region](super::TrustRegion).
 /// [`Optimizer::report`](crate::Optimizer::report) says which models it chose.
+///
+/// ```
+/// use bayesopt::{Optimizer, Space, strategy::Auto};
+///
+/// let as_by_default = Optimizer::minimize(Space::from_bounds([0.0..=1.0])?).strategy(Auto::default());
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Auto {}
 
-impl Auto {
-    fn delegate(setup: &Setup) -> Box<dyn Strategy> {
-        if setup.space().pool().is_some() {
-            Box::new(Screening)
-        } else if setup.objectives().len() > 1 {
-            Box::new(Global)
-        } else {
-            Box::new(TrustRegion::with_global_steps())
-        }
-    }
-}
-
 impl Strategy for Auto {
-    fn check(&self, setup: &Setup) -> Result<()> {
-        Self::delegate(setup).check(setup)
-    }
-
     fn start(&self, setup: &Setup) -> Option<Start> {
-        Self::delegate(setup).start(setup)
+        Some(tuned::start(setup.space()))
     }
 
     fn surrogate(&self, setup: &Setup) -> Arc<dyn Surrogate> {
-        Self::delegate(setup).surrogate(setup)
-    }
-
-    fn acquisition(&self, setup: &Setup) -> Arc<dyn Acquisition> {
-        Self::delegate(setup).acquisition(setup)
+        setup.surrogate_for(Purpose::Prediction)
     }
 
     fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
-        Self::delegate(round.setup()).propose(round, memory, batch)
+        Steps::InTurns.fill(round, memory, batch)
     }
 
     fn recommend(&self, round: &Round, memory: &mut Memory) -> Result<Vec<f64>> {
-        Self::delegate(round.setup()).recommend(round, memory)
+        let has_context = round.region().space().has_role(Role::Context);
+        let purpose = if has_context { Purpose::Drift } else { Purpose::Prediction };
+        best_mean_anywhere(round, &round.beliefs(&round.setup().surrogate_for(purpose), memory)?)
     }
 }

@@ -5,9 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::standard::textbook_step;
 use super::{Batch, Memory, Round, Setup, Strategy};
 use crate::acquisition::{Acquisition, DensityWeighted, LargestVariance, VarianceReduction};
-use crate::defaults::models::INDUCING_POINTS;
-use crate::kernel::{Kernel, MainEffects, Stationary};
-use crate::surrogate::{BestOf, Committee, GaussianProcess, Sparse, Surrogate};
+use crate::defaults::Purpose;
+use crate::surrogate::{Committee, Surrogate};
 use crate::{Error, Result};
 
 /// The size of the committee whose disagreement is followed.
@@ -58,19 +57,6 @@ impl Explore {
     }
 }
 
-/// The user's surrogate or kernel, or else a smooth or a rough kernel, by evidence. There is no warp,
-/// since errors count alike everywhere.
-fn model(setup: &Setup) -> Arc<dyn Surrogate> {
-    let process = |kernel: Arc<dyn Kernel>| setup.with_mean(GaussianProcess::new(kernel));
-    let choice = match (&setup.surrogate, &setup.kernel) {
-        (Some(surrogate), _) => return surrogate.clone(),
-        (None, Some(kernel)) => BestOf::new(process(kernel.clone())),
-        (None, None) => BestOf::new(process(Arc::new(Stationary::squared_exponential())))
-            .or(process(Arc::new(MainEffects::default()))),
-    };
-    Arc::new(Sparse::new(choice, INDUCING_POINTS))
-}
-
 impl Strategy for Explore {
     fn check(&self, setup: &Setup) -> Result<()> {
         if self.criterion.is_some() && setup.acquisition.is_some() {
@@ -87,9 +73,10 @@ impl Strategy for Explore {
     }
 
     fn surrogate(&self, setup: &Setup) -> Arc<dyn Surrogate> {
+        let model = setup.surrogate_for(Purpose::Regression);
         match self.criterion {
-            Some(Criterion::Disagreement) => Arc::new(Committee::of(MEMBERS, model(setup))),
-            _ => model(setup),
+            Some(Criterion::Disagreement) => Arc::new(Committee::of(MEMBERS, model)),
+            _ => model,
         }
     }
 

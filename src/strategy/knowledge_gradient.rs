@@ -4,18 +4,15 @@ use serde::{Deserialize, Serialize};
 
 use super::{Batch, Memory, Outlook, Round, Setup, Strategy};
 use crate::acquisition::{Acquisition, Beliefs, Contenders, KnowledgeGradient};
-use crate::defaults::models::INDUCING_POINTS;
-use crate::kernel::{Metric, Stationary};
+use crate::defaults::Purpose;
 use crate::search::Breadth;
-use crate::surrogate::{BestOf, GaussianProcess, Sparse, Surrogate, Warp, Warped};
+use crate::surrogate::Surrogate;
 use crate::{Error, Picking, Result};
 
 /// A rough search is enough for points that will be moved afterwards.
 const DRAFT: Breadth = Breadth { samples: 192, starts: 4, steps: 6 };
 /// With more points awaited than this, draws are too sparse to move them all at once.
 const MOVED_TOGETHER: usize = 64;
-/// Beyond this many axes, noisy results are never enough to learn a full metric.
-const FULL_METRIC_AXES: std::ops::RangeInclusive<usize> = 2..=16;
 
 /// The batch knowledge gradient (q-KG) of Wu and Frazier: the batch whose noisy results are expected
 /// to improve the final recommendation most.
@@ -51,10 +48,7 @@ impl Strategy for BatchKnowledgeGradient {
     }
 
     fn surrogate(&self, setup: &Setup) -> Arc<dyn Surrogate> {
-        if setup.surrogate.is_some() || setup.kernel.is_some() || setup.mean.is_some() {
-            return setup.adaptive_surrogate();
-        }
-        Arc::new(Sparse::new(models_for_noise(setup.space().dimension()), INDUCING_POINTS))
+        setup.surrogate_for(Purpose::Noise)
     }
 
     fn acquisition(&self, _: &Setup) -> Arc<dyn Acquisition> {
@@ -64,20 +58,6 @@ impl Strategy for BatchKnowledgeGradient {
     fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
         batch.fill_by_knowledge_gradient(round.beliefs(&self.surrogate(round.setup()), memory)?)
     }
-}
-
-/// A choice that leans to few hyperparameters, as rich kernels mistake noise for structure.
-fn models_for_noise(dimension: usize) -> BestOf {
-    let (matern, smooth) = (Stationary::matern52, Stationary::squared_exponential);
-    let warps = [Warp::BadTail(10.0), Warp::None, Warp::BadTail(1.0)];
-    let warped = |kernel| Warped::new(GaussianProcess::new(kernel), warps);
-    let mut choice = BestOf::new(warped(matern())).or(GaussianProcess::new(smooth()));
-    if FULL_METRIC_AXES.contains(&dimension) {
-        choice = choice.or(warped(smooth().metric(Metric::Full)));
-    }
-    // A few results cannot show that there is noise, so one candidate takes it for granted.
-    let noisy = GaussianProcess::new(matern().metric(Metric::Shared)).fix("noise_share", 0.2);
-    choice.or(warped(matern().metric(Metric::Shared))).or(noisy)
 }
 
 impl Batch<'_> {
@@ -106,6 +86,8 @@ impl Batch<'_> {
     fn can_move_together(&self, beliefs: &Beliefs) -> bool {
         let setup = self.round().setup;
         beliefs.limits().is_empty()
+            && beliefs.success().is_none()
+            && !setup.space.has_conditions()
             && self.nearness().is_none()
             && setup.max_step.is_none()
             && setup.diversity.kind == Picking::Conditioned

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::numeric::linalg::block;
-use crate::round::subspace::{self, Move, Stance, direction};
-use crate::strategy::{Batch, Memory, Round, Setup, Start, Strategy};
+use crate::round::subspace::{self, Move, Neighbourhood, direction};
+use crate::strategy::{Auto, Batch, Memory, Round, Setup, Start, Strategy};
 use crate::surrogate::Surrogate;
 
 /// Which way a [`Line`] runs.
@@ -41,7 +41,7 @@ impl Line {
         Self { direction }
     }
 
-    fn choose(&self, round: &Round, stance: &Stance, batch: &mut Batch) -> Result<Move> {
+    fn choose(&self, round: &Round, near: &Neighbourhood, batch: &mut Batch) -> Result<Move> {
         let (region, turn) = (round.region(), batch.next_id() as usize);
         let free: Vec<usize> = region.free_axes().collect();
         let Some(&drawn) = free.choose(batch.random()) else { return Ok(Move::Axes(free)) };
@@ -49,36 +49,36 @@ impl Line {
             Direction::Coordinate => Move::Axes(vec![free[turn % free.len()]]),
             _ if region.space().axes()[drawn].is_categorical() => Move::Axes(vec![drawn]),
             Direction::Ascent if turn.is_multiple_of(2) => {
-                let (_, slopes) = stance
+                let (_, slopes) = near
                     .outlook
                     .beliefs()
                     .objective()
-                    .predict_with_gradients(block(&stance.centre))?;
+                    .predict_with_gradients(block(&near.centre))?;
                 Move::Line(direction(
                     region,
-                    &vec![0.0; stance.centre.len()],
+                    &vec![0.0; near.centre.len()],
                     &slopes.mean.row(0).to_vec(),
                 ))
             }
-            _ => Move::Line(direction(region, &stance.centre, &region.sample(batch.random()))),
+            _ => Move::Line(direction(region, &near.centre, &region.sample(batch.random()))),
         })
     }
 }
 
 impl Strategy for Line {
     fn check(&self, setup: &Setup) -> Result<()> {
-        crate::round::outlook::check(self.name(), setup)
+        super::require_one_incumbent(self, setup)
     }
 
     fn start(&self, setup: &Setup) -> Option<Start> {
-        Some(crate::round::outlook::start(setup))
+        Auto {}.start(setup)
     }
 
     fn surrogate(&self, setup: &Setup) -> Arc<dyn Surrogate> {
-        setup.adaptive_surrogate()
+        Auto {}.surrogate(setup)
     }
 
     fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
-        subspace::fill(round, memory, batch, |stance, batch| self.choose(round, stance, batch))
+        subspace::fill(round, memory, batch, |near, batch| self.choose(round, near, batch))
     }
 }

@@ -3,11 +3,9 @@
 mod auto;
 mod dsa;
 mod explore;
-mod global;
 mod knowledge_gradient;
 mod line;
 mod safe;
-mod screening;
 mod standard;
 mod trust_region;
 
@@ -25,11 +23,11 @@ pub use trust_region::TrustRegion;
 pub use crate::defaults::{Setup, Start};
 pub use crate::round::{Batch, Candidate, History, Memory, Outlook, Round, Scope};
 
-use crate::Result;
 use crate::acquisition::Acquisition;
 use crate::error::type_label;
 use crate::round::best_mean_anywhere;
 use crate::surrogate::Surrogate;
+use crate::{Error, Result};
 
 /// A way of choosing points. It holds settings only: what it carries between asks goes in a [`Memory`].
 ///
@@ -86,6 +84,18 @@ pub trait Strategy: Send + Sync {
     fn recommend(&self, round: &Round, memory: &mut Memory) -> Result<Vec<f64>> {
         best_mean_anywhere(round, &round.beliefs(&self.surrogate(round.setup()), memory)?)
     }
+}
+
+/// Refuses what a strategy that searches about one incumbent cannot work with.
+fn require_one_incumbent(strategy: &dyn Strategy, setup: &Setup) -> Result<()> {
+    let fault = if setup.objectives().len() > 1 {
+        "follows one incumbent, so it takes one objective"
+    } else if setup.space().pool().is_some() {
+        "searches ranges, not the rows of a pool"
+    } else {
+        return setup.check_acquisition();
+    };
+    Err(Error::component(strategy.name(), fault))
 }
 
 impl<S: Strategy + ?Sized> Strategy for Arc<S> {

@@ -141,6 +141,14 @@ impl Data {
         Self { extent: if extent > 0.0 { extent } else { 1.0 }, ..self }
     }
 
+    /// The same points with other values and noise variances, given on the model's scale.
+    pub(super) fn with_latent(self, y: &Array1<f64>, noise: &Array1<f64>) -> Self {
+        let values = y.mapv(|y| self.scale.to_user(y));
+        let deviation = |&value: &f64, variance: &f64| variance.sqrt() / self.scale.stretch(value);
+        let deviations = Zip::from(&values).and(noise).map_collect(deviation);
+        Self { y: y.clone(), values, deviations, ..self }
+    }
+
     /// These results on the scale of `other`.
     pub(super) fn like(self, other: &Self) -> Self {
         Self { warp: other.warp, ..self }.on_scale(other.scale)

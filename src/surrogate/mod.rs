@@ -15,13 +15,16 @@
 //! # Ok::<(), bayesopt::Error>(())
 //! ```
 
+mod censored;
 mod choice;
 mod data;
 mod fit;
 mod gp;
 mod importance;
+mod mixture;
 mod model;
 mod penalised;
+mod plateau;
 mod posterior;
 mod subset;
 mod validation;
@@ -38,7 +41,10 @@ pub use posterior::{Gradients, Posterior, Prediction};
 pub use validation::Validation;
 pub use warp::{Scale, Warp, Warped};
 
+pub(crate) use censored::Censored;
 pub(crate) use gp::checked_covariance;
+pub(crate) use plateau::Plateau;
+pub(crate) use subset::spread_rows;
 
 use crate::error::type_label;
 use crate::{Result, Space};

@@ -4,8 +4,9 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 
 use super::gp::{Prior, sampling};
+use super::mixture::Mixture;
 use super::penalised::Penalised;
-use super::{Data, Fit, Gradients, Posterior, Prediction, Scale};
+use super::{Data, Fit, Gradients, Plateau, Posterior, Prediction, Scale};
 use crate::error::require_finite;
 use crate::numeric::differences;
 use crate::numeric::linalg::block;
@@ -21,8 +22,8 @@ pub struct Estimate {
     pub sd: Vec<f64>,
 }
 
-/// A fitted surrogate: a [`Posterior`], with the data and the scale that give it meaning.
-/// Cloning is cheap.
+/// A fitted surrogate: a [`Posterior`], or a weighted [set](Self::average) of them, with the data and
+/// the scale that give it meaning. Cloning is cheap. The [module](super) has an example.
 #[derive(Clone)]
 pub struct Model {
     posterior: Arc<dyn Posterior>,
@@ -30,6 +31,7 @@ pub struct Model {
     fit: Arc<Fit>,
     /// Present for a Gaussian process, which can then be made sparse.
     prior: Option<Arc<Prior>>,
+    plateau: Option<Arc<Plateau>>,
     /// What the deviations that users read are multiplied by.
     pub(super) caution: f64,
 }
@@ -43,8 +45,38 @@ impl Model {
             data: Arc::new(data.clone()),
             fit: Arc::new(fit),
             prior: None,
+            plateau: None,
             caution: 1.0,
         }
+    }
+
+    /// The weighted set of `members`, which were fitted to the same results under the same warp. It
+    /// reports the fit of the heaviest, and is unsure wherever they disagree.
+    ///
+    /// # Errors
+    /// If there is no member, a weight is not positive and finite, or their scales differ.
+    pub fn average(members: impl IntoIterator<Item = (f64, Self)>) -> Result<Self> {
+        let mut members: Vec<_> = members.into_iter().collect();
+        members.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let total: f64 = members.iter().map(|(weight, _)| weight).sum();
+        let first = members.first().map(|(_, model)| model.clone()).filter(|first| {
+            let suits =
+                |(weight, model): &(f64, Self)| *weight > 0.0 && model.data.y() == first.data.y();
+            total.is_finite() && members.iter().all(suits)
+        });
+        let first = first.ok_or_else(|| {
+            Error::invalid("an average needs members on one scale, each with a positive weight")
+        })?;
+        if members.len() == 1 {
+            return Ok(first);
+        }
+        let members = members.into_iter().map(|(weight, model)| (weight / total, model.posterior));
+        Ok(first.with_posterior(Arc::new(Mixture(members.collect()))))
+    }
+
+    /// The model whose estimates also know of results that it was not fitted to.
+    pub(crate) fn beside(self, plateau: Plateau) -> Self {
+        Self { plateau: Some(Arc::new(plateau)), ..self }
     }
 
     /// Sets the report of the fit.
@@ -97,13 +129,18 @@ impl Model {
     /// The mean and deviation in the user's units at each row of coordinates, however many.
     pub fn estimate_at(&self, x: ArrayView2<f64>) -> Result<Estimate> {
         let blocks: Vec<_> = x.axis_chunks_iter(Axis(0), 256).collect();
-        let moments = |block| -> Result<Vec<(f64, f64)>> {
+        let moments = |block: ArrayView2<f64>| -> Result<Vec<(f64, f64)>> {
             let Prediction { mean, variance } = self.predict(block)?;
             Ok(mean
                 .iter()
                 .zip(variance)
                 .map(|(&mean, variance)| self.scale().moments(mean, variance.sqrt()))
                 .map(|(mean, sd)| (mean, self.caution * sd))
+                .zip(block.rows())
+                .map(|(own, point)| match &self.plateau {
+                    Some(plateau) => plateau.estimate(&self.data, point, own),
+                    None => own,
+                })
                 .collect())
         };
         let blocks: Vec<_> = blocks.into_par_iter().map(moments).collect::<Result<_>>()?;

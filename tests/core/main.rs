@@ -1,10 +1,13 @@
 //! The promises that hold for every strategy and part, through the public API.
 
+mod answers;
 mod awkward_spaces;
 mod awkward_values;
 mod batches;
 mod bookkeeping;
 mod composition;
+mod conditions;
+mod crossings;
 #[cfg(feature = "cli")]
 mod fuzz;
 mod lab;

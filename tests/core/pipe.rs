@@ -143,7 +143,7 @@ fn a_bad_request_names_its_cause_and_changes_nothing() {
         (r#"{"op": "tell", "id": 0, "values": {"y": -Infinity}}"#, "null"),
         (r#"{"op": "tell", "values": {"y": 1}}"#, "`id`"),
         (r#"{"op": "predict", "params": [{"a": 0, "b": 0}]}"#, "result"),
-        (r#"{"op": "resume", "state": {"optimizer": {"format": 2}}}"#, "format 2"),
+        (r#"{"op": "resume", "state": {"optimizer": {"format": 3}}}"#, "format 3"),
     ];
     let cases: Vec<_> =
         studies.iter().map(|(line, cause)| (&line[..], *cause)).chain(lines).collect();

@@ -17,7 +17,7 @@ fn peak(x: f64) -> f64 {
 }
 
 #[test]
-fn modals_tutorial_finds_a_higher_peak_in_five_queries() {
+fn modals_tutorial_reaches_a_high_peak_in_five_queries() {
     let f = |x: f64| x.sin() / 2.0 - (10.0 - x).powi(2) / 50.0 + 2.0;
     for seed in 0..8 {
         let builder = maximize(line(1_000, 20.0)).kernel(Stationary::matern32()).seed(seed);
@@ -27,8 +27,8 @@ fn modals_tutorial_finds_a_higher_peak_in_five_queries() {
             let trial = optimizer.ask().unwrap();
             optimizer.tell(trial.id(), f(trial.real("x0").unwrap())).unwrap();
         }
-        // It starts beside a peak of 1.19. Only the peaks of 2.41 and 2.18 rise above 1.5.
-        assert!(optimizer.best().unwrap().value("value").unwrap() > 1.5);
+        // The high peaks are 2.41 and 2.18. It starts on the side of one of 1.19.
+        assert!(optimizer.best().unwrap().value("value").unwrap() > 2.0);
     }
 }
 

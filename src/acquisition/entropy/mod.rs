@@ -33,7 +33,7 @@ fn check(name: String, samples: usize, objectives: usize) -> Result<()> {
 fn sample_optima(beliefs: &Beliefs, count: usize, random: &mut Random) -> Result<Vec<Found>> {
     let anchors = beliefs.anchors();
     let is_open =
-        |x: &[f64]| beliefs.ln_feasibility(block(x)).is_ok_and(|ln| ln[0] >= 0.5_f64.ln());
+        |x: &[f64]| beliefs.probably_feasible(block(x)).is_ok_and(|rows| !rows.is_empty());
     let breadth = Breadth { samples: 96, starts: 2, steps: 15 };
     let search =
         Search { anchors: &anchors, is_open: &is_open, breadth, ..Search::new(beliefs.region()) };

@@ -6,7 +6,6 @@ use super::{DEFAULT_SAMPLES, check, sample_optima};
 use crate::acquisition::{Acquisition, Beliefs, ScoreKind};
 use crate::numeric::linalg::{product, stack};
 use crate::search::Score;
-use crate::space::RESOLUTION;
 use crate::surrogate::Model;
 use crate::{Dual, Random, Result};
 
@@ -111,10 +110,7 @@ struct Information {
 impl Information {
     fn is_rival(&self, x: ArrayView1<f64>) -> bool {
         let space = self.model.data().space();
-        self.rivals
-            .rows()
-            .into_iter()
-            .any(|rival| space.squared_distance(rival, x).sqrt() <= RESOLUTION)
+        self.rivals.rows().into_iter().any(|rival| space.is_same(rival, x))
     }
 }
 

@@ -7,7 +7,6 @@ use crate::acquisition::{Acquisition, Beliefs, PosteriorMean};
 use crate::numeric::linalg::{in_rows, stack};
 use crate::numeric::vector::largest;
 use crate::search::{Breadth, Course, Search};
-use crate::space::RESOLUTION;
 use crate::{Deadline, Random, Result};
 
 const BREADTH: Breadth = Breadth { samples: 256, starts: 4, steps: 30 };
@@ -93,9 +92,7 @@ impl Contenders {
         let offered = probably_feasible(beliefs, stack(points, self.points.ncols()).view())?;
         let mut kept: Vec<_> = self.points.rows().into_iter().map(|x| x.to_vec()).collect();
         for x in offered.rows() {
-            let differs =
-                |other: &Vec<f64>| x.iter().zip(other).any(|(a, b)| (a - b).abs() > RESOLUTION);
-            if kept.iter().all(differs) {
+            if !kept.iter().any(|other| beliefs.region().space().is_same(x, other)) {
                 kept.push(x.to_vec());
             }
         }
@@ -106,21 +103,20 @@ impl Contenders {
 
 /// The `count` results with the highest upper bounds.
 pub(super) fn promising_results(beliefs: &Beliefs, count: usize) -> Result<Vec<Vec<f64>>> {
-    let results = probably_feasible(beliefs, beliefs.results())?;
+    let results = beliefs.results();
     if results.is_empty() {
         return Ok(Vec::new());
     }
-    let at = beliefs.objective().predict(results.view())?;
+    let at = beliefs.objective().predict(results)?;
     let bounds = at.mean + 2.0 * at.variance.sqrt();
     Ok(largest(&bounds.to_vec(), count).into_iter().map(|row| results.row(row).to_vec()).collect())
 }
 
-/// The rows of `x` that are in the region and more likely than not to meet every limit.
+/// The rows of `x` that are in the region and probably meet each limit.
 pub(super) fn probably_feasible(beliefs: &Beliefs, x: ArrayView2<f64>) -> Result<Array2<f64>> {
     if x.is_empty() {
         return Ok(x.to_owned());
     }
-    let rows = x.rows().into_iter().map(|x| x.to_vec()).zip(beliefs.ln_feasibility(x)?);
-    let kept = rows.filter(|(x, ln)| *ln >= 0.5_f64.ln() && beliefs.region().contains(x));
-    Ok(stack(kept.map(|(x, _)| x), x.ncols()))
+    let rows = beliefs.probably_feasible(x)?.into_iter().map(|row| x.row(row).to_vec());
+    Ok(stack(rows.filter(|x| beliefs.region().contains(x)), x.ncols()))
 }

@@ -7,7 +7,7 @@ use crate::kernel::{Metric, Stationary};
 use crate::mean::Zero;
 use crate::strategy::{Memory, Round};
 use crate::surrogate::{Data, GaussianProcess, Model, Surrogate};
-use crate::{Error, Result};
+use crate::{Error, Result, Space};
 
 /// Noise that is not stated is taken to be at least this share of the first safe margin, at first.
 const PRESUMED_NOISE: f64 = 0.1;
@@ -57,7 +57,8 @@ impl Margin {
         let fitted = round.fit(&name, &process, &in_units_of(assumed, &stated)?, memory)?;
         let [amplitude, noise] =
             ["amplitude", "noise_share"].map(|name| fitted.fit().hyperparameters[name]);
-        let variation = assumed * (2.0 * amplitude).sqrt().max(1.0);
+        let slope = steepest(setup.space(), fitted.data().x(), &margins, &stated);
+        let variation = (assumed * (2.0 * amplitude).sqrt().max(1.0)).max(slope * settings.length);
         let presumed = PRESUMED_NOISE * first / (rows.len() as f64).powf(0.25);
         let learnt = presumed.hypot(assumed * (noise * amplitude).sqrt());
 
@@ -94,4 +95,17 @@ impl Margin {
         let mean = there.mean[0] + gain * self.beta * here.variance[0].sqrt();
         Ok(self.is_clear(mean, there.variance[0] - gain * shared))
     }
+}
+
+/// The steepest slope of the margins that stated noise does not explain. Only pairs that span much of
+/// the ground covered count, so that noise that is not stated counts for ever less.
+fn steepest(space: &Space, x: ArrayView2<f64>, margins: &Array1<f64>, stated: &Array1<f64>) -> f64 {
+    let pair = |a: usize, b: usize| {
+        let noise = 3.0 * stated[a].max(0.0).hypot(stated[b].max(0.0));
+        (space.squared_distance(x.row(a), x.row(b)).sqrt(), (margins[a] - margins[b]).abs() - noise)
+    };
+    let pairs: Vec<_> = (0..x.nrows()).flat_map(|a| (0..a).map(move |b| pair(a, b))).collect();
+    let extent = pairs.iter().fold(0.0, |extent: f64, (distance, _)| extent.max(*distance));
+    let far = pairs.into_iter().filter(|(distance, _)| *distance > 0.3 * extent);
+    far.fold(0.0, |steepest, (distance, rise)| steepest.max(rise / distance))
 }

@@ -18,6 +18,10 @@ use set::SafeSet;
 /// The models see this many of the latest results, and as many of those nearest to the best.
 /// Leaving results out only widens the bounds.
 const MODELLED: usize = 100;
+/// As shares of the length: the first move, and the most that each later one adds.
+const FIRST_STRIDE: f64 = 1e-3;
+const STRIDE_GROWTH: f64 = 0.025;
+const FIRST_ID: &str = "first_id";
 
 /// Tries only points at which every constraint's pessimistic bound holds: SafeOpt in up to three
 /// parameters, and SafeLineBO in more.
@@ -77,6 +81,15 @@ impl Safe {
         self
     }
 
+    /// The longest move. The first is very short and each may double, so that an outcome that is
+    /// steeper than assumed shows itself. Results that were told from outside show no such thing.
+    fn stride(&self, round: &Round, memory: &mut Memory) -> f64 {
+        let first_id = memory.get(FIRST_ID).unwrap_or(round.next_id);
+        memory.set(FIRST_ID, &first_id);
+        let moves = round.history().ids.iter().filter(|&&id| id >= first_id).count() as f64;
+        self.length * (FIRST_STRIDE * moves.exp2()).min((moves + 1.0) * STRIDE_GROWTH)
+    }
+
     /// What is known to be safe, and what is believed of the objectives.
     fn survey(&self, round: &Round, memory: &mut Memory) -> Result<(SafeSet, Beliefs)> {
         let (setup, rows) = (round.setup(), modelled_rows(round)?);
@@ -89,14 +102,15 @@ impl Safe {
                 memory,
             )
         });
-        Ok((set, round.beliefs_from(models.collect::<Result<_>>()?, Vec::new())?))
+        let models = models.collect::<Result<_>>()?;
+        Ok((set, round.beliefs_from(models, Vec::new(), memory)?))
     }
 }
 
 fn modelled_rows(round: &Round) -> Result<Vec<usize>> {
     let (history, setup) = (round.history(), round.setup());
     let (count, goal) = (history.ids.len(), setup.objectives()[0].goal);
-    let merit = |row: usize| goal.merit(history.values[[row, 0]]);
+    let merit = |row: usize| goal.merit(history.values[[row, 0]]).max(f64::MIN);
     let safe = (0..count).filter(|&row| history.is_feasible(row, setup));
     let best = safe.max_by(|&a, &b| merit(a).total_cmp(&merit(b))).ok_or_else(|| {
         Error::Stuck(
@@ -104,9 +118,8 @@ fn modelled_rows(round: &Round) -> Result<Vec<usize>> {
         )
     })?;
     let centre = round.region().snap(&history.x.row(best).to_vec());
-    let closeness = |x| -setup.space().squared_distance(x, centre.as_slice().into());
-    let nearest =
-        largest(&history.x.rows().into_iter().map(closeness).collect::<Vec<_>>(), MODELLED);
+    let squares = setup.space().squared_distances(history.x.view(), &centre);
+    let nearest = largest(&Vec::from_iter(squares.iter().map(|square| -square)), MODELLED);
     let rows: BTreeSet<usize> =
         (count.saturating_sub(MODELLED)..count).chain(nearest).chain([best]).collect();
     Ok(rows.into_iter().collect())
@@ -147,8 +160,7 @@ impl Strategy for Safe {
         let setup = round.setup();
         let always_by_acquisition = setup.acquisition.is_some() || setup.objectives().len() > 1;
         let outlook = Outlook::new(beliefs.clone(), setup.acquisition());
-        // The first moves are short, so that an outcome that is steeper than assumed shows itself.
-        let stride = self.length * round.history().ids.len() as f64 / 40.0;
+        let stride = self.stride(round, memory);
         let mut moves = Moves {
             set: &set,
             objective: beliefs.objective(),
@@ -156,11 +168,7 @@ impl Strategy for Safe {
             always_by_acquisition,
             stride,
         };
-        while batch.remaining() > 0 {
-            let next = moves.next(batch)?;
-            batch.push(next)?;
-        }
-        Ok(())
+        batch.fill_with(|batch| moves.next(batch).map(Some))
     }
 
     fn recommend(&self, round: &Round, memory: &mut Memory) -> Result<Vec<f64>> {

@@ -21,7 +21,7 @@ use crate::{Error, Random, Result};
 const FEW: usize = 3;
 const RAYS: usize = 24;
 /// A ray has this many stops, each this many times as far out as the one before, up to about 1.
-const STOPS: i32 = 27;
+const STOPS: i32 = 38;
 const GROWTH: f64 = 1.3;
 /// The half-width of the objective's confidence interval, in deviations.
 const OPTIMISM: f64 = 2.0;

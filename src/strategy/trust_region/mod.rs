@@ -1,33 +1,37 @@
+mod judge;
 mod state;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
-use crate::round::best_mean_anywhere;
-use crate::round::outlook::{
-    BREADTH, OVERVIEW, fill_globally, global_outlook, incumbent_id, outlook,
-};
-use crate::strategy::global::Global;
-use crate::strategy::{Batch, Memory, Outlook, Round, Setup, Start, Strategy};
+use super::{Auto, Batch, Memory, Outlook, Round, Setup, Start, Strategy};
+use crate::defaults::tuned::{BREADTH, FEWEST_NEIGHBOURS, NEIGHBOURS_AN_AXIS, OVERVIEW};
 use crate::surrogate::Surrogate;
-use state::Walk;
+use crate::{Result, Role};
+use state::{Event, State};
 
-/// The local model takes this many results for each parameter.
-const NEIGHBOURS_PER_AXIS: f64 = 6.0;
+const KEY: &str = "trust_region";
 
-/// Steps within a box about the best result, on a model fitted and warped to its neighbourhood alone.
+/// Steps within a box about the best result, on a model fitted and warped to its neighbourhood alone,
+/// after TuRBO (Eriksson et al., 2019).
 ///
 /// The box grows on success and shrinks on failure. Once its basin has nothing more to give, it moves
 /// to the best result that lies apart from all better ones. While it has no feasible result to stand
-/// on, or no open point in the box, it takes global steps. So it does under a context, on an
-/// unwarped model, since the best result may belong to conditions that no longer hold.
+/// on, or no open point in the box, it takes global steps. So it does under a context, since the best
+/// result may belong to conditions that no longer hold.
+///
+/// ```
+/// use bayesopt::{Optimizer, Space, strategy::TrustRegion};
+///
+/// let refining = Optimizer::minimize(Space::from_bounds([0.0..=1.0])?).strategy(TrustRegion::default());
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TrustRegion {
-    /// Whether it takes a step over the whole space whenever local steps fail, as [`Auto`](crate::strategy::Auto) does.
+    /// Whether it takes a step over the whole space whenever local steps fail, as [`Auto`] does.
     pub global_steps: bool,
 }
 
@@ -36,63 +40,60 @@ impl TrustRegion {
     pub fn with_global_steps() -> Self {
         Self { global_steps: true }
     }
-
-    fn local_outlook(
-        round: &Round,
-        walk: &mut Walk,
-        memory: &mut Memory,
-        batch: &Batch,
-    ) -> Result<Outlook> {
-        let (setup, centre) = (round.setup(), walk.centre(round));
-        let usual = (NEIGHBOURS_PER_AXIS * setup.space().dimension() as f64).max(12.0);
-        let count = ((usual * walk.widening()) as usize).min(OVERVIEW);
-        let scope = round
-            .neighbourhood(&centre, count)
-            .within(walk.confine(round.region().clone(), &centre));
-        let beliefs = round.beliefs_in(&scope, &setup.searching_surrogate(), memory)?;
-        let model = beliefs.objective();
-        walk.heed_noise(
-            model.posterior().noise_variance(),
-            incumbent_id(round, &scope, &beliefs),
-            model.data().extent(),
-        );
-        Ok(outlook(round, beliefs, batch))
-    }
 }
 
 impl Strategy for TrustRegion {
     fn check(&self, setup: &Setup) -> Result<()> {
-        crate::round::outlook::check(self.name(), setup)
+        super::require_one_incumbent(self, setup)
     }
 
     fn start(&self, setup: &Setup) -> Option<Start> {
-        Some(crate::round::outlook::start(setup))
+        Auto {}.start(setup)
     }
 
     fn surrogate(&self, setup: &Setup) -> Arc<dyn Surrogate> {
-        setup.adaptive_surrogate()
+        Auto {}.surrogate(setup)
     }
 
     fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
-        if round.has_context() {
-            return Global.propose(round, memory, batch);
-        }
-        let Some(mut walk) = Walk::resume(round, memory) else {
-            return fill_globally(round, memory, batch);
+        if self.global_steps { Steps::InTurns } else { Steps::Local }.fill(round, memory, batch)
+    }
+
+    fn recommend(&self, round: &Round, memory: &mut Memory) -> Result<Vec<f64>> {
+        Auto {}.recommend(round, memory)
+    }
+}
+
+/// Which steps are taken, wherever there is an incumbent to close in on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Steps {
+    Local,
+    /// Each kind goes on for as long as it improves on the best result.
+    InTurns,
+}
+
+impl Steps {
+    pub fn fill(self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
+        let (setup, space) = (round.setup(), round.region().space());
+        let has_centre = setup.objectives().len() == 1
+            && space.pool().is_none()
+            && !space.has_role(Role::Context);
+        let Some(mut state) = has_centre.then(|| judge::advance(memory.get(KEY), round)).flatten()
+        else {
+            return batch.fill_within(&mut batch.global_outlook(memory)?, BREADTH);
         };
         let (mut local, mut global) = (None, None);
-        let centre = walk.centre(round);
-        while batch.remaining() > 0 && !batch.is_out_of_time() {
+        let centre = state.centre(round);
+        batch.fill_with(|batch| {
             let mut step = None;
-            if !self.global_steps || walk.prefers_local() {
-                let region = walk.confine(batch.region(), &centre);
+            if self == Self::Local || state.prefers_local() {
+                let region = state.confine(batch.region(), &centre);
                 let outlook = match &mut local {
                     Some(outlook) => outlook,
-                    empty => empty.insert(Self::local_outlook(round, &mut walk, memory, batch)?),
+                    empty => empty.insert(local_outlook(round, &mut state, memory, batch)?),
                 };
                 let length = |x: &[f64]| {
-                    region
-                        .space()
+                    space
                         .ordered_axes()
                         .map(|axis| (x[axis] - centre[axis]).abs())
                         .fold(0.0, f64::max)
@@ -104,22 +105,38 @@ impl Strategy for TrustRegion {
             if step.is_none() {
                 let outlook = match &mut global {
                     Some(outlook) => outlook,
-                    empty => empty.insert(global_outlook(round, memory, batch)?),
+                    empty => empty.insert(batch.global_outlook(memory)?),
                 };
                 step = batch.find(outlook, &batch.region(), BREADTH)?.map(|found| (None, found.x));
             }
-            let Some((length, x)) = step else { break };
-            walk.record(batch.next_id(), length);
-            batch.push(x)?;
-        }
-        walk.save(memory);
-        batch.spread_if_out_of_time()
+            Ok(step.map(|(length, x)| {
+                state.apply(Event::Suggested { id: batch.next_id(), length });
+                x
+            }))
+        })?;
+        memory.set(KEY, &state);
+        Ok(())
     }
+}
 
-    fn recommend(&self, round: &Round, memory: &mut Memory) -> Result<Vec<f64>> {
-        if round.has_context() {
-            return Global.recommend(round, memory);
-        }
-        best_mean_anywhere(round, &round.beliefs(&self.surrogate(round.setup()), memory)?)
-    }
+fn local_outlook(
+    round: &Round,
+    state: &mut State,
+    memory: &mut Memory,
+    batch: &Batch,
+) -> Result<Outlook> {
+    let centre = state.centre(round);
+    let usual =
+        (NEIGHBOURS_AN_AXIS * round.setup().space().active_dimension()).max(FEWEST_NEIGHBOURS);
+    let count = ((usual * state.widening) as usize).min(OVERVIEW);
+    let region = state.confine(round.region().clone(), &centre);
+    let scope = round.neighbourhood(&centre, count).within(region);
+    let outlook = batch.outlook(&scope, memory)?;
+    let model = outlook.beliefs().objective();
+    state.apply(Event::Modelled {
+        noise_share: model.posterior().noise_variance(),
+        incumbent: round.incumbent_id(&scope, outlook.beliefs()),
+        extent: model.data().extent(),
+    });
+    Ok(outlook)
 }

@@ -1,97 +1,117 @@
-//! Where a trust region stands, and how results move it.
+//! A trust region as a state machine. It reads no results: `judge` turns those into events.
 
 use serde::{Deserialize, Serialize};
 
-use crate::round::scope::Merits;
+use crate::defaults::tuned::trust_region::*;
+use crate::round::Round;
 use crate::search::Region;
-use crate::strategy::{Memory, Round};
-
-const KEY: &str = "walk";
-/// Radii are half the side of the box, in coordinates.
-const FIRST_RADIUS: f64 = 0.2;
-const RADII: (f64, f64) = (1e-7, 0.5);
-/// A success widens the box to this many times its step; a failure shrinks it by this factor.
-const GROWTH: f64 = 2.0;
-const SHRINKAGE: f64 = 0.8;
-/// A long step that fails badly shrinks it by this, or the model keeps trying the edges.
-const RECOIL: f64 = 0.4;
-/// The best basin is never left while the box is wider than this.
-const SETTLED_RADIUS: f64 = 0.05;
-/// Results with this separation may lie in different basins.
-const APART: f64 = 0.15;
-/// The most settled optima that are remembered, and the most results searched for a new start.
-const SETTLED: usize = 32;
-const CONTENDERS: usize = 400;
 
 /// A suggestion whose result has not been seen yet.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Step {
-    id: u64,
+pub(super) struct Step {
+    pub id: u64,
     /// How far a local step went from the centre. A global step has none.
-    length: Option<f64>,
+    pub length: Option<f64>,
 }
 
-/// A box about a good result, which grows on success, shrinks on failure, and moves to another basin
-/// once its own has nothing more to give.
+/// A box about a good result. Results are named by their trials' ids.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Walk {
-    /// The ids of the trial at the centre, and of the best trial when last looked at.
-    centre: u64,
-    leader: u64,
-    radius: f64,
+pub(super) struct State {
+    pub centre: u64,
+    /// The best result when last looked at.
+    pub leader: u64,
+    pub radius: f64,
     /// How many times the usual number of results the local model needs, to see through the noise.
-    widening: f64,
+    pub widening: f64,
     /// Whether the next step is local: the kind changes whenever a step fails.
     is_local: bool,
-    steps: Vec<Step>,
+    pub steps: Vec<Step>,
     /// The centre when progress was last judged, and the local results since.
-    checkpoint: u64,
-    since_checkpoint: u32,
+    pub checkpoint: u64,
+    pub since_checkpoint: u32,
     /// Optima that have been refined to the end.
-    settled: Vec<u64>,
+    pub settled: Vec<u64>,
 }
 
-impl Walk {
-    /// The walk after the results that have come in, unless no result can be a centre.
-    pub fn resume(round: &Round, memory: &Memory) -> Option<Self> {
-        let (merits, history) = (round.merits(), round.history());
-        let best = merits.best()?;
-        let leader = history.ids[best];
-        let is_sound = |walk: &Self| {
-            let has_centre =
-                history.row_of(walk.centre).is_some_and(|row| merits.of(row).is_finite());
-            has_centre && (RADII.0..=RADII.1).contains(&walk.radius) && walk.widening >= 1.0
-        };
-        let mut walk = memory.get(KEY).filter(is_sound).unwrap_or(Self {
-            centre: leader,
-            leader,
+/// What moves a trust region.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Event {
+    /// A point was suggested: this far from the centre, if the step is local.
+    Suggested { id: u64, length: Option<f64> },
+    /// A local step of this length beat the centre.
+    Improved { id: u64, length: f64 },
+    /// Some other result became the best, this far from the centre.
+    Overtaken { id: u64, separation: f64 },
+    /// A local step did not beat the centre.
+    LocalMiss,
+    /// It was long, and far worse.
+    Overshot,
+    /// A global step did not beat the best.
+    GlobalMiss,
+    /// The local model calls this share of its variance noise.
+    Modelled { noise_share: f64, incumbent: Option<u64>, extent: f64 },
+    /// Progress was judged worth going on with.
+    Progressing,
+    /// The basin has nothing more to give, and this result may lie in another.
+    Settled { next: u64 },
+}
+
+impl State {
+    pub fn new(best: u64) -> Self {
+        Self {
+            centre: best,
+            leader: best,
             radius: FIRST_RADIUS,
             widening: 1.0,
             is_local: false,
             steps: Vec::new(),
-            checkpoint: leader,
+            checkpoint: best,
             since_checkpoint: 0,
             settled: Vec::new(),
-        });
-        walk.learn(round, &merits, best);
-        walk.move_on_if_settled(round, &merits, best);
-        Some(walk)
+        }
     }
 
-    pub fn save(&self, memory: &mut Memory) {
-        memory.set(KEY, self);
+    pub fn apply(&mut self, event: Event) {
+        match event {
+            Event::Suggested { id, length } => self.steps.push(Step { id, length }),
+            Event::Improved { id, length } => {
+                (self.centre, self.is_local) = (id, true);
+                self.radius = self.radius.max(GROWTH * length);
+            }
+            Event::Overtaken { id, separation } => {
+                (self.centre, self.radius) = (id, self.radius.max(separation.min(FIRST_RADIUS)));
+            }
+            Event::LocalMiss => (self.radius, self.is_local) = (SHRINKAGE * self.radius, false),
+            Event::Overshot => (self.radius, self.is_local) = (RECOIL * self.radius, false),
+            Event::GlobalMiss => self.is_local = true,
+            // Single results then mean little, so the model's incumbent is the centre.
+            Event::Modelled { noise_share, incumbent, extent } if noise_share > NOISE_SHARES.1 => {
+                self.centre = incumbent.unwrap_or(self.centre);
+                self.widening = (self.widening * WIDENING).min(WIDEST);
+                self.radius = self.radius.max(NOISY_RADIUS * extent);
+            }
+            Event::Modelled { noise_share, .. } if noise_share < NOISE_SHARES.0 => {
+                self.widening = (self.widening / WIDENING).max(1.0);
+            }
+            Event::Modelled { .. } => {}
+            Event::Progressing => (self.checkpoint, self.since_checkpoint) = (self.centre, 0),
+            Event::Settled { next } => {
+                self.settled.insert(0, self.centre);
+                self.settled.truncate(SETTLED);
+                (self.centre, self.radius, self.is_local) = (next, APART, true);
+                self.apply(Event::Progressing);
+            }
+        }
+        self.radius = self.radius.clamp(RADII.0, RADII.1);
     }
 
-    fn row(&self, round: &Round) -> usize {
+    /// The centre's row of the history.
+    pub fn row(&self, round: &Round) -> usize {
         round.history().row_of(self.centre).unwrap_or_default()
     }
 
     pub fn centre(&self, round: &Round) -> Vec<f64> {
         round.history().x.row(self.row(round)).to_vec()
-    }
-
-    pub fn widening(&self) -> f64 {
-        self.widening
     }
 
     /// Whether the next step should be local. Steps that are awaited together are of both kinds.
@@ -115,110 +135,36 @@ impl Walk {
             region.narrowed(index, low, high)
         })
     }
-
-    pub fn record(&mut self, id: u64, length: Option<f64>) {
-        self.steps.push(Step { id, length });
-    }
-
-    /// Takes in how much of the neighbourhood's variance the local model calls noise. Where that is
-    /// much, single results mean little: the centre is the model's incumbent, and the view widens.
-    pub fn heed_noise(&mut self, share: f64, incumbent: Option<u64>, extent: f64) {
-        const FACTOR: f64 = 1.3;
-        if share > 0.5 {
-            self.centre = incumbent.unwrap_or(self.centre);
-            self.widening = (self.widening * FACTOR).min(64.0);
-            self.radius = self.radius.max(0.25 * extent).min(RADII.1);
-        } else if share < 0.15 {
-            self.widening = (self.widening / FACTOR).max(1.0);
-        }
-    }
-
-    /// Results that arrive together count as one success or one failure.
-    fn learn(&mut self, round: &Round, merits: &Merits, best: usize) {
-        let (history, centre) = (round.history(), self.row(round));
-        let finished: Vec<(usize, Option<f64>)> = self
-            .steps
-            .iter()
-            .filter_map(|step| Some((history.row_of(step.id)?, step.length)))
-            .collect();
-        self.steps.retain(|step| history.pending_ids.contains(&step.id));
-        let local: Vec<(usize, f64)> =
-            finished.iter().filter_map(|&(row, length)| Some((row, length?))).collect();
-        self.since_checkpoint = self.since_checkpoint.saturating_add(local.len() as u32);
-        let top = local.iter().copied().max_by(|a, b| merits.of(a.0).total_cmp(&merits.of(b.0)));
-        let has_new_leader =
-            std::mem::replace(&mut self.leader, history.ids[best]) != history.ids[best];
-        match top.filter(|&(row, _)| merits.of(row) > merits.of(centre)) {
-            Some((row, length)) if row == best || !has_new_leader => {
-                (self.centre, self.is_local) = (history.ids[row], true);
-                self.radius = self.radius.max(GROWTH * length);
-            }
-            _ if has_new_leader => {
-                self.radius = self.radius.max(separation(round, best, centre).min(FIRST_RADIUS));
-                self.centre = self.leader;
-            }
-            _ if !local.is_empty() => {
-                let has_overshot = top.is_some_and(|(row, length)| {
-                    length > 0.3 * self.radius && is_far_worse(round, merits, row, centre)
-                });
-                self.radius *= if has_overshot { RECOIL } else { SHRINKAGE };
-                self.is_local = false;
-            }
-            _ if !finished.is_empty() => self.is_local = true,
-            _ => {}
-        }
-        self.radius = self.radius.clamp(RADII.0, RADII.1);
-    }
-
-    /// Judges progress now and then. The best basin is left once it gains next to nothing of its lead
-    /// over the rest of the space; any other, once it is not catching up.
-    fn move_on_if_settled(&mut self, round: &Round, merits: &Merits, best: usize) {
-        let (history, centre) = (round.history(), self.row(round));
-        let settled: Vec<usize> =
-            self.settled.iter().filter_map(|&id| history.row_of(id)).collect();
-        let has_slid_back = centre != best
-            && settled.iter().any(|&row| {
-                merits.of(row) > merits.of(centre) && separation(round, row, centre) < 0.5 * APART
-            });
-        let patience = round.setup().space().dimension() as u32 + 4;
-        if self.widening > 1.0 || (self.since_checkpoint < patience && !has_slid_back) {
-            return;
-        }
-        let gain = history
-            .row_of(self.checkpoint)
-            .map_or(f64::INFINITY, |row| merits.of(centre) - merits.of(row));
-        let ranked = merits.ranked(CONTENDERS);
-        let elsewhere = ranked.iter().find(|&&row| separation(round, row, centre) > APART);
-        let worthwhile = match elsewhere {
-            _ if centre != best => 0.1 * (merits.of(best) - merits.of(centre)),
-            Some(&row) => 2e-4 * (merits.of(centre) - merits.of(row)),
-            None => 0.0,
-        };
-        if has_slid_back || (gain <= worthwhile && (centre != best || self.radius < SETTLED_RADIUS))
-        {
-            self.settled.insert(0, self.centre);
-            self.settled.truncate(SETTLED);
-            // A result with nothing better nearby may lie in a basin of its own.
-            let stands_alone = |&(rank, &row): &(usize, &usize)| {
-                let mut others = ranked[..rank].iter().chain(&settled).chain([&centre]);
-                others.all(|&other| separation(round, row, other) > APART)
-            };
-            let next = ranked.iter().enumerate().find(stands_alone).map_or(best, |(_, &row)| row);
-            (self.centre, self.radius, self.is_local) = (history.ids[next], APART, true);
-        }
-        (self.checkpoint, self.since_checkpoint) = (self.centre, 0);
-    }
 }
 
-/// Whether `row` trails `centre` by several times the spread of the best few results.
-fn is_far_worse(round: &Round, merits: &Merits, row: usize, centre: usize) -> bool {
-    let best = merits.ranked(round.setup().space().dimension() + 2);
-    let spread = best.first().zip(best.last()).map_or(0.0, |(&a, &b)| merits.of(a) - merits.of(b));
-    merits.of(centre) - merits.of(row) > 3.0 * spread
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// The root mean square difference between the coordinates of two results.
-fn separation(round: &Round, a: usize, b: usize) -> f64 {
-    let (space, x) = (round.setup().space(), &round.history().x);
-    (space.squared_distance(x.row(a), x.row(b)) / space.dimension() as f64).sqrt()
+    fn after(events: &[Event]) -> State {
+        let mut state = State::new(0);
+        events.iter().for_each(|&event| state.apply(event));
+        state
+    }
+
+    #[test]
+    fn each_kind_of_step_goes_on_until_it_misses() {
+        let improved = Event::Improved { id: 1, length: 0.2 };
+        assert!(!after(&[Event::Overtaken { id: 1, separation: 0.3 }]).prefers_local());
+        assert!(after(&[Event::GlobalMiss, improved]).prefers_local());
+        assert!(!after(&[improved, Event::LocalMiss]).prefers_local());
+    }
+
+    #[test]
+    fn the_box_follows_its_steps_within_bounds() {
+        assert!(after(&[Event::Improved { id: 1, length: 0.2 }]).radius > FIRST_RADIUS);
+        assert!(after(&[Event::Overshot]).radius < after(&[Event::LocalMiss]).radius);
+        assert_eq!(after(&[Event::Overshot; 100]).radius, RADII.0);
+    }
+
+    #[test]
+    fn a_settled_basin_is_remembered_and_left() {
+        let state = after(&[Event::Overshot, Event::Settled { next: 7 }]);
+        assert_eq!((state.centre, state.radius, &state.settled[..]), (7, APART, &[0][..]));
+    }
 }

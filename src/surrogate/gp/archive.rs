@@ -40,7 +40,7 @@ impl Correlated {
             .iter()
             .map(|each| fit.hyperparameters[each.name()])
             .collect();
-        Ok(Self::from_hessian(
+        Ok(Self::from_precision(
             precision(&kernel, Tuning { space: &space, values: &values }).view(),
         )?
         .frozen())

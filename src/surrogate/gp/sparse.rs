@@ -6,6 +6,7 @@ use super::exact::Exact;
 use super::prior::Prior;
 use crate::numeric::linalg::{Cholesky, in_rows, product};
 use crate::numeric::vector::largest;
+use crate::surrogate::subset::shortlist;
 use crate::surrogate::{Data, Fitting, Model, Surrogate};
 use crate::{Error, Result, Space};
 
@@ -37,8 +38,8 @@ impl Sparse {
 
     /// The best result, then whichever of a shortlist those before it explain least.
     fn inducing_points(&self, prior: &Prior, data: &Data) -> Result<Array2<f64>> {
-        let shortlist =
-            data.x().select(Axis(0), &data.shortlist(self.inducing / 4, 3 * self.inducing));
+        let best = largest(&data.y().to_vec(), self.inducing / 4);
+        let shortlist = data.x().select(Axis(0), &shortlist(best, data.len(), 3 * self.inducing));
         let matrix = prior.correlation(shortlist.view(), shortlist.view())?;
         let (mut left, least) = (matrix.diag().to_owned(), EXPLAINED * matrix[[0, 0]]);
         let mut factor = Array2::zeros((shortlist.nrows(), self.inducing));
