@@ -50,7 +50,7 @@ pub use optimizer::{
 pub use problem::{Constraint, Diversity, Goal, Objective, Picking, Problem, Reach};
 pub use solver::Interrupted;
 pub use space::{
-    Axis, Cardinality, Design, Domain, LinearConstraint, Parameter, Point, Pool, Role, Space,
-    SpaceBuilder, Value,
+    Axis, Cardinality, Descriptors, Design, Domain, LinearConstraint, Parameter, Point, Pool, Role,
+    Space, SpaceBuilder, Value,
 };
 pub use study::{SavedStudy, Study};

@@ -2,6 +2,8 @@
 
 /// Parameters in a space.
 pub const PARAMETERS: usize = 1_000;
+/// Descriptors of one level.
+pub const DESCRIPTORS: usize = 10_000;
 /// Linear constraints on a space.
 pub const LINEAR_CONSTRAINTS: usize = 200;
 /// Rules on a space, and cardinalities.

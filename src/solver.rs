@@ -92,7 +92,10 @@ fn interrupted(optimizer: &Optimizer, error: argmin::core::Error) -> argmin::cor
 
 fn check(optimizer: &Optimizer) -> Result<()> {
     let setup = optimizer.setup();
-    if setup.outcomes().len() > 1 || setup.objectives()[0].goal != Goal::Minimize {
+    if setup.objectives().len() > 1
+        || setup.measured_constraints().next().is_some()
+        || setup.objectives()[0].goal != Goal::Minimize
+    {
         return Err(Error::invalid("argmin needs an optimizer that minimises its only outcome"));
     }
     for axis in optimizer.space().axes() {

@@ -132,8 +132,10 @@ impl Recipe<'_> {
     /// the kernel is fixed, and so is a warp that attends to the good results.
     fn screening(&self) -> Warped {
         let kernel = self.setup.kernel.clone().unwrap_or_else(|| Arc::new(MainEffects::default()));
-        // A prior mean describes the results as they are, and a front needs their whole range.
-        let is_plain = self.setup.objectives.len() > 1 || !self.mean.is_flat();
+        // A prior mean describes the results as they are, and a front or a target needs their
+        // whole range.
+        let has_target = self.setup.objectives[0].value.is_some();
+        let is_plain = self.setup.objectives.len() > 1 || has_target || !self.mean.is_flat();
         self.warped(kernel, &[if is_plain { Warp::None } else { Warp::BadTail(2.0) }])
     }
 

@@ -13,6 +13,12 @@ const SUPPORT: f64 = 2.9;
 /// Every result then tells it something about every axis, however many there are. Each term is
 /// Wendland's (1 − s)₊⁵ (8s² + 5s + 1), where s is the distance over 2.9 times the axis's
 /// `additive_length.<parameter>`. That is as smooth as Matérn 5/2, and needs no exponential.
+///
+/// ```
+/// use bayesopt::kernel::{Additive, KernelExt, Stationary};
+///
+/// let mostly_additive = Additive.plus(Stationary::matern52());
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Additive;
 

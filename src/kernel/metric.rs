@@ -1,17 +1,28 @@
 //! Distances between points, and their derivatives.
 
-use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
+use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis, s};
 use serde::{Deserialize, Serialize};
 
 use super::{Hyperparameter, Tuning};
 use crate::Space;
 use crate::numeric::linalg::{entries, entries_mut, in_rows, product};
 use crate::numeric::vector::vectorised;
+use crate::space::Features;
+
+/// The deviation of the prior on the logarithm of a descriptor's weight.
+const WEIGHT_SPREAD: f64 = 2.0;
 
 /// How a [`Stationary`](super::Stationary) kernel measures the distance r between two points.
 ///
 /// Lengths are in coordinates, so 1 is a parameter's whole range. Along a categorical axis,
-/// different levels are 1 apart.
+/// different levels are 1 apart. With [descriptors](crate::Descriptors) that is their average, and a
+/// `descriptor.<parameter>.<index>` weighs each, beside the `own.<parameter>` that they do not explain.
+///
+/// ```
+/// use bayesopt::kernel::{Metric, Stationary};
+///
+/// let one_length_for_all = Stationary::matern52().metric(Metric::Shared);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -45,11 +56,31 @@ impl Metric {
             Hyperparameter::real(format!("shear.{}*{}", axes[row].name(), axes[column].name()), 0.0)
                 .prior(0.0, 1.0)
         });
-        lengths.chain(shears).collect()
+        let weight = |name: String, typical: f64| {
+            Hyperparameter::positive(name, typical).prior(typical, WEIGHT_SPREAD)
+        };
+        let weights = self.described(space).flat_map(|(axis, features)| {
+            let name = axes[axis].name();
+            let each =
+                (0..features.rows.nrows()).map(move |row| format!("descriptor.{name}.{row}"));
+            let own = weight(format!("own.{name}"), features.own);
+            [own].into_iter().chain(each.map(move |name| weight(name, 1.0)))
+        });
+        lengths.chain(shears).chain(weights).collect()
     }
 
     pub(super) fn hyperparameter_count(self, space: &Space) -> usize {
-        if self == Self::Shared { 1 } else { space.dimension() + self.sheared_pairs(space).len() }
+        let weights = self.described(space).map(|(_, features)| features.weight_count());
+        match self {
+            Self::Shared => 1,
+            _ => space.dimension() + self.sheared_pairs(space).len() + weights.sum::<usize>(),
+        }
+    }
+
+    /// The axes whose descriptors it follows.
+    fn described(self, space: &Space) -> impl Iterator<Item = (usize, &Features)> {
+        let axes = space.axes().iter().enumerate().filter(move |_| self != Self::Overlap);
+        axes.filter_map(|(index, axis)| Some((index, axis.features()?)))
     }
 
     fn is_nominal(self, space: &Space, axis: usize) -> bool {
@@ -67,31 +98,57 @@ impl Metric {
     }
 }
 
-/// A metric at given hyperparameters: the map z = A x, after which distance is Euclidean.
+/// A metric at given hyperparameters: the map z = A x, after which distance is Euclidean. The
+/// features of described levels follow the axes in z.
 pub(super) struct Embedding<'a> {
     metric: Metric,
     space: &'a Space,
     inverse_lengths: Vec<f64>,
-    /// The axes on which only equality counts. The map leaves them as they are.
-    nominal: Vec<bool>,
+    /// Each entry of z.
+    entries: Vec<Entry<'a>>,
     /// A, where it is not diagonal.
     matrix: Option<Array2<f64>>,
 }
 
+struct Entry<'a> {
+    axis: usize,
+    /// Whether only equality counts. The map leaves such an entry as it is.
+    is_nominal: bool,
+    /// Its value at each level, if it is a feature.
+    feature: Option<ArrayView1<'a, f64>>,
+    /// What its part of r² is multiplied by, and that hyperparameter's position if it is one.
+    weight: f64,
+    position: Option<usize>,
+}
+
 impl<'a> Embedding<'a> {
     pub fn new(metric: Metric, Tuning { space, values }: Tuning<'a>) -> Self {
-        let dimension = space.dimension();
+        let (dimension, pairs) = (space.dimension(), metric.sheared_pairs(space));
         let length = |axis| values[if metric == Metric::Shared { 0 } else { axis }];
         let inverse_lengths: Vec<f64> = (0..dimension).map(|axis| length(axis).recip()).collect();
-        let nominal = (0..dimension).map(|axis| metric.is_nominal(space, axis)).collect();
-        let mut embedding = Self { metric, space, inverse_lengths, nominal, matrix: None };
+        let plain = |axis| {
+            let is_nominal = metric.is_nominal(space, axis);
+            Entry { axis, is_nominal, feature: None, weight: 1.0, position: None }
+        };
+        let mut entries: Vec<_> = (0..dimension).map(plain).collect();
+        let mut positions = (dimension + pairs.len()..).take_while(|_| metric != Metric::Shared);
+        let mut weighted = |entry: Entry<'a>, typical: f64| {
+            let position = positions.next();
+            Entry { weight: position.map_or(typical, |at| values[at]), position, ..entry }
+        };
+        for (axis, features) in metric.described(space) {
+            entries[axis] = weighted(plain(axis), features.own);
+            for row in features.rows.rows() {
+                let entry = Entry { is_nominal: false, feature: Some(row), ..plain(axis) };
+                entries.push(weighted(entry, 1.0));
+            }
+        }
+        let mut embedding = Self { metric, space, inverse_lengths, entries, matrix: None };
         if metric == Metric::Full {
             let mut matrix = Array2::from_diag(
                 &(0..dimension).map(|axis| embedding.stretch(axis)).collect::<ndarray::Array1<_>>(),
             );
-            for ((row, column), shear) in
-                metric.sheared_pairs(space).into_iter().zip(&values[dimension..])
-            {
+            for ((row, column), shear) in pairs.into_iter().zip(&values[dimension..]) {
                 matrix[[row, column]] = shear * embedding.inverse_lengths[row];
             }
             embedding.matrix = Some(matrix);
@@ -100,23 +157,43 @@ impl<'a> Embedding<'a> {
     }
 
     pub fn has_nominal_axes(&self) -> bool {
-        self.nominal.contains(&true)
+        self.entries.iter().any(|entry| entry.is_nominal)
     }
 
     fn stretch(&self, axis: usize) -> f64 {
-        if self.nominal[axis] { 1.0 } else { self.inverse_lengths[axis] }
+        if self.entries[axis].is_nominal { 1.0 } else { self.inverse_lengths[axis] }
     }
 
-    /// z for each point, with one row for each axis so that loops over points are contiguous.
+    /// What an entry's part of r² is in proportion to.
+    fn gain(&self, entry: &Entry) -> f64 {
+        entry.weight * self.inverse_lengths[entry.axis].powi(2)
+    }
+
+    /// z for each point, with one row for each entry so that loops over points are contiguous.
     pub fn embed(&self, x: ArrayView2<f64>) -> Array2<f64> {
-        if let Some(matrix) = &self.matrix {
-            return product(matrix.view(), x.t());
+        let z = match &self.matrix {
+            Some(matrix) => product(matrix.view(), x.t()),
+            None => {
+                let mut z = in_rows(x.t().to_owned());
+                for (axis, mut row) in z.rows_mut().into_iter().enumerate() {
+                    row *= self.stretch(axis);
+                }
+                z
+            }
+        };
+        if self.entries.len() == z.nrows() {
+            return z;
         }
-        let mut z = in_rows(x.t().to_owned());
-        for (axis, mut row) in z.rows_mut().into_iter().enumerate() {
-            row *= self.stretch(axis);
-        }
-        z
+        Array2::from_shape_fn((self.entries.len(), x.nrows()), |(row, point)| {
+            let entry = &self.entries[row];
+            entry.feature.map_or_else(
+                || z[[row, point]],
+                |feature| {
+                    let level = (x[[point, entry.axis]] as usize).min(feature.len() - 1);
+                    self.gain(entry).sqrt() * feature[level]
+                },
+            )
+        })
     }
 
     /// Aᵀ g for each row g: a gradient in z as one in x.
@@ -140,9 +217,11 @@ impl<'a> Embedding<'a> {
             #[inline(always)]
             || {
                 for (row, point) in out.chunks_exact_mut(count).zip(a.columns()) {
-                    for (axis, (others, &own)) in b.chunks_exact(count).zip(&point).enumerate() {
-                        if self.nominal[axis] {
-                            let apart = self.inverse_lengths[axis].powi(2);
+                    for ((others, &own), entry) in
+                        b.chunks_exact(count).zip(&point).zip(&self.entries)
+                    {
+                        if entry.is_nominal {
+                            let apart = self.gain(entry);
                             for (square, &other) in row.iter_mut().zip(others) {
                                 *square += if other == own { 0.0 } else { apart };
                             }
@@ -164,8 +243,8 @@ impl<'a> Embedding<'a> {
         for ((mut row, point), total) in
             pull.rows_mut().into_iter().zip(a.columns()).zip(slopes.sum_axis(Axis(1)))
         {
-            for ((entry, own), &nominal) in row.iter_mut().zip(point).zip(&self.nominal) {
-                *entry = if nominal { 0.0 } else { 2.0 * (total * own - *entry) };
+            for ((slope, own), entry) in row.iter_mut().zip(point).zip(&self.entries) {
+                *slope = if entry.is_nominal { 0.0 } else { 2.0 * (total * own - *slope) };
             }
         }
         pull
@@ -179,7 +258,8 @@ impl<'a> Embedding<'a> {
         slopes: &Array2<f64>,
         mut gradient: ArrayViewMut2<f64>,
     ) {
-        gradient += &self.pull_back(self.pull(a, b, slopes));
+        let along_axes = self.pull(a, b, slopes).slice_move(s![.., ..self.inverse_lengths.len()]);
+        gradient += &self.pull_back(along_axes);
     }
 
     /// Adds Σᵢⱼ mᵢⱼ ∂r²(xᵢ, xⱼ)/∂θ, for symmetric m and `z` the embedding of `x`.
@@ -192,16 +272,19 @@ impl<'a> Embedding<'a> {
     ) {
         // A point enters r² as either argument, and by symmetry equally.
         let pull = 2.0 * self.pull(z, z, slopes);
-        for (axis, &inverse_length) in self.inverse_lengths.iter().enumerate() {
-            let along = z.row(axis);
-            let per_log_length = if self.nominal[axis] {
-                2.0 * inverse_length.powi(2) * sum_where_different(slopes, &along.to_vec())
+        for (row, entry) in self.entries.iter().enumerate() {
+            let along = z.row(row);
+            let per_log_stretch = if entry.is_nominal {
+                2.0 * self.gain(entry) * sum_where_different(slopes, &along.to_vec())
             } else {
                 // The pulls sum to zero, so centring changes only the rounding, for the better.
-                pull.column(axis).dot(&(&along - along.mean().unwrap_or(0.0)))
+                pull.column(row).dot(&(&along - along.mean().unwrap_or(0.0)))
             };
-            gradient[if self.metric == Metric::Shared { 0 } else { axis }] -=
-                per_log_length * inverse_length;
+            gradient[if self.metric == Metric::Shared { 0 } else { entry.axis }] -=
+                per_log_stretch * self.inverse_lengths[entry.axis];
+            if let Some(position) = entry.position {
+                gradient[position] += 0.5 * per_log_stretch / entry.weight;
+            }
         }
         if self.matrix.is_some() {
             let centred = &x - &x.row(0);

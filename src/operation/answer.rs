@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::surrogate::Validation;
 use crate::{Point, Report, SavedStudy, Trial};
 
-/// The answer to a [`Request`](super::Request).
+/// The answer to a [`Request`](super::Request). The [module](super) has an example.
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
 #[non_exhaustive]
@@ -37,6 +37,11 @@ pub enum Answer {
     },
     /// The cross-validation of each outcome.
     Validations(BTreeMap<String, Validation>),
+    /// How much each parameter matters.
+    Importances {
+        /// By outcome, each parameter's share of its variation.
+        importances: BTreeMap<String, BTreeMap<String, f64>>,
+    },
     /// What the latest ask chose.
     Report(Report),
     /// The study.
@@ -151,6 +156,10 @@ pub struct Predictions {
     pub mean: BTreeMap<String, Vec<f64>>,
     /// Its standard deviation.
     pub sd: BTreeMap<String, Vec<f64>>,
+    /// The lower end of its 95% interval, which keeps to the outcome's range.
+    pub low: BTreeMap<String, Vec<f64>>,
+    /// The upper end.
+    pub high: BTreeMap<String, Vec<f64>>,
     /// Once a trial has failed, the chance that one at each point succeeds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub success: Option<Vec<f64>>,

@@ -80,6 +80,11 @@ impl Campaign {
         match self.optimizer.ask_with(ask) {
             Ok(trials) => {
                 let reason = self.optimizer.corners_cut().filter(|_| !trials.is_empty());
+                let is_shared = self.optimizer.space().per_batch_axes().next().is_some();
+                let reason = reason.or_else(|| {
+                    (is_shared && (1..ask.size()).contains(&trials.len()))
+                        .then(|| "no more are untried at the values that this batch shares".into())
+                });
                 let exhausted = trials.len() < ask.size() && reason.is_none();
                 Ok(Asked { trials: trials.iter().map(Into::into).collect(), exhausted, reason })
             }

@@ -54,8 +54,15 @@ impl Campaign {
             }
             Request::Validate {} => {
                 let validate = |name: &str| Ok((name.into(), optimizer.cross_validate(name)?));
-                let outcomes = optimizer.setup().outcomes().into_iter();
+                let outcomes = optimizer.setup().measured_outcomes().into_iter();
                 Answer::Validations(outcomes.map(validate).collect::<Result<_>>()?)
+            }
+            Request::Importances {} => {
+                let shares = |name: &str| {
+                    Ok((name.into(), optimizer.importances_of(name)?.into_iter().collect()))
+                };
+                let outcomes = optimizer.setup().outcomes().into_iter();
+                Answer::Importances { importances: outcomes.map(shares).collect::<Result<_>>()? }
             }
             Request::Report {} => Answer::Report(optimizer.report()),
             Request::State {} => Answer::State { state: Box::new(self.saved()) },
@@ -73,7 +80,7 @@ impl Campaign {
 
     /// `best`, with its chance of meeting the constraints if there are any.
     fn assessed(&self, best: Best) -> Result<Best> {
-        if self.optimizer.setup().constraints().is_empty() {
+        if self.optimizer.setup().measured_constraints().next().is_none() {
             return Ok(best);
         }
         let feasibility = self.optimizer.feasibility(&best.params)?.pop();
@@ -118,11 +125,12 @@ impl Campaign {
     /// If a point does not suit the space, or an outcome has no result.
     pub fn predict(&self, points: &[Point]) -> Result<Predictions> {
         let (optimizer, mut predictions) = (&self.optimizer, Predictions::default());
-        let x = optimizer.space().encode_all(points)?;
         for outcome in optimizer.setup().outcomes() {
-            let estimate = optimizer.model(outcome)?.estimate_at(x.view())?;
+            let estimate = optimizer.predict_of(outcome, points)?;
             predictions.mean.insert(outcome.into(), estimate.mean);
             predictions.sd.insert(outcome.into(), estimate.sd);
+            predictions.low.insert(outcome.into(), estimate.low);
+            predictions.high.insert(outcome.into(), estimate.high);
         }
         Ok(Predictions { success: optimizer.success_chances(points)?, ..predictions })
     }

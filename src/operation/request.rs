@@ -105,6 +105,8 @@ tagged! {
         },
         /// Every outcome's cross-validation.
         Validate {},
+        /// Each parameter's share of every outcome's variation.
+        Importances {},
         /// What the latest ask chose.
         Report {},
         /// The study, to save.

@@ -65,16 +65,26 @@ impl Ask {
 impl Optimizer {
     /// The next point to try. It is pending until it is told, failed or cancelled, and later asks
     /// take that into account. Fails with [`Error::Exhausted`] if no untried point is left.
+    ///
+    /// # Errors
+    /// As for [`ask_with`](Self::ask_with).
     pub fn ask(&mut self) -> Result<Trial> {
         self.ask_batch(1)?.pop().ok_or(Error::Exhausted)
     }
 
     /// `count` points to try at once; fewer, perhaps none, only if no more are untried.
+    ///
+    /// # Errors
+    /// As for [`ask_with`](Self::ask_with).
     pub fn ask_batch(&mut self, count: usize) -> Result<Vec<Trial>> {
         self.ask_with(&Ask::count(count))
     }
 
     /// A batch, under a deadline or a context.
+    ///
+    /// # Errors
+    /// If the ask is faulty or too large, no setting meets the limits on the inputs, a part
+    /// misbehaves, or the strategy is [stuck](Error::Stuck).
     pub fn ask_with(&mut self, ask: &Ask) -> Result<Vec<Trial>> {
         if ask.count > limits::BATCH {
             return Err(Error::invalid(format!(

@@ -8,19 +8,25 @@ use crate::defaults::Purpose;
 use crate::search::score_all;
 use crate::strategy::{Batch, Outlook};
 use crate::surrogate::Validation;
-use crate::{Point, Result};
+use crate::{Error, Point, Result};
 
 const FOLDS: usize = 10;
 
 impl Optimizer {
     /// The acquisition's score for the next pick at each point, where larger is better. Most scores
     /// are logarithms: see [`ScoreKind`](crate::acquisition::ScoreKind).
+    ///
+    /// # Errors
+    /// If a point does not suit the space, or there is no model yet.
     pub fn scores(&self, points: impl IntoIterator<Item = impl Into<Point>>) -> Result<Vec<f64>> {
         let x = self.space().encode_all(points)?;
         score_all(&self.next_score()?, x.view())
     }
 
     /// The chance that a trial at each point neither fails nor gives a penalty, unless none ever has.
+    ///
+    /// # Errors
+    /// If a point does not suit the space, or the model cannot be fitted.
     pub fn success_chances(
         &self,
         points: impl IntoIterator<Item = impl Into<Point>>,
@@ -32,6 +38,9 @@ impl Optimizer {
     }
 
     /// The [`scores`](Self::scores) of every row of the pool, tried or not.
+    ///
+    /// # Errors
+    /// If there is no pool, or no model yet.
     pub fn row_scores(&self) -> Result<Vec<f64>> {
         let (rows, score) = (self.space().require_rows()?, self.next_score()?);
         let all: Vec<usize> = (0..rows.fingerprint().rows).collect();
@@ -49,7 +58,13 @@ impl Optimizer {
     }
 
     /// How well an outcome's model predicts results that it has not seen, over ten folds.
+    ///
+    /// # Errors
+    /// If the outcome is unknown or a formula, or has results at fewer than three points.
     pub fn cross_validate(&self, outcome: &str) -> Result<Validation> {
+        if self.setup.is_formula(outcome) {
+            return Err(Error::outcome(outcome, "it is a formula, so it has no model to validate"));
+        }
         let surrogate = match self.setup.objective(outcome) {
             Some(_) => self.strategy.surrogate(&self.setup),
             None => self.setup.surrogate_for(Purpose::Constraint),

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::rehearsal::rehearse;
+use super::rehearsal::{rehearse, require_seeker, require_some_setting};
 use super::{Optimizer, State};
 use crate::acquisition::Acquisition;
 use crate::kernel::Kernel;
@@ -10,6 +10,7 @@ use crate::surrogate::Surrogate;
 use crate::{Constraint, Design, Diversity, Error, Objective, Reach, Result, Space, limits};
 
 /// Collects the parts of an [`Optimizer`]. A part that is chosen here is never replaced.
+/// [`Optimizer`] has an example.
 #[derive(Clone)]
 #[must_use]
 pub struct OptimizerBuilder {
@@ -40,18 +41,19 @@ impl OptimizerBuilder {
         self
     }
 
-    /// Adds a constraint on a measured outcome.
+    /// Adds a constraint on an outcome.
     pub fn constraint(mut self, constraint: Constraint) -> Self {
         self.setup.problem.constraints.push(constraint);
         self
     }
 
-    /// States the deviation of the noise, in the user's units, on the objectives added so far.
+    /// States the deviation of the noise, in the user's units, on the measured objectives so far.
     pub fn noise(mut self, deviation: f64) -> Self {
         self.setup
             .problem
             .objectives
             .iter_mut()
+            .filter(|objective| objective.formula.is_none())
             .for_each(|objective| objective.noise = Some(deviation));
         self
     }
@@ -122,6 +124,13 @@ impl OptimizerBuilder {
         self
     }
 
+    /// Names parameters that earlier trials had and the space has not, so that
+    /// [`resume`](Self::resume) goes on without them. Trials keep their values, for if they come back.
+    pub fn dropped(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.setup.problem.dropped.extend(names.into_iter().map(Into::into));
+        self
+    }
+
     /// Lets [`resume`](Self::resume) go on with a pool whose rows were changed, moved or removed.
     /// Trials keep their settings, and are given the rows that now have them.
     pub fn pool_may_change(self, allowed: bool) -> Self {
@@ -129,6 +138,9 @@ impl OptimizerBuilder {
     }
 
     /// Makes the optimizer, or says why its parts cannot work together.
+    ///
+    /// # Errors
+    /// If a setting is ill defined, two cannot work together, or the rules leave no setting.
     pub fn build(self) -> Result<Optimizer> {
         let Self { mut setup, strategy, seed, .. } = self;
         setup.validate()?;
@@ -145,6 +157,8 @@ impl OptimizerBuilder {
             return Err(Error::component(strategy.name(), "takes no initial design"));
         }
         strategy.check(&setup)?;
+        require_seeker(&*strategy, &setup)?;
+        require_some_setting(setup.space())?;
         strategy.surrogate(&setup).check(setup.space())?;
         rehearse(&*strategy, &setup)?;
         Ok(Optimizer {
@@ -162,6 +176,9 @@ impl OptimizerBuilder {
     ///
     /// Under the same settings it suggests just what the original would have. Under others it keeps
     /// every trial and fits the models anew, or names the change that the trials cannot survive.
+    ///
+    /// # Errors
+    /// As for [`build`](Self::build), or if a trial does not fit the settings or the pool has changed.
     pub fn resume(self, state: State) -> Result<Optimizer> {
         if !self.pool_may_change {
             state.require_same_pool(self.setup.space())?;

@@ -48,18 +48,24 @@ impl Optimizer {
         };
         let deviations: Vec<f64> = (0..objectives.len()).map(deviation).collect();
         (objectives.iter().zip(pareto::reference_for(&front, &deviations)))
-            .map(|(each, merit)| each.reference.or(Some(each.goal.merit(merit))))
+            .map(|(each, merit)| each.reference.or(Some(each.with_merit(merit))))
             .collect()
     }
 
     /// The volume between the front and the [`reference_point`](Self::reference_point), in the
     /// product of the objectives' units. It is 0 while nothing is feasible.
+    ///
+    /// # Errors
+    /// As for [`hypervolume_from`](Self::hypervolume_from).
     pub fn hypervolume(&self) -> Result<f64> {
         self.reference_point().map_or(Ok(0.0), |reference| self.hypervolume_from(&reference))
     }
 
     /// The same from any point, given as a value for each objective. It is exact, so it is refused
     /// for a large front in many objectives.
+    ///
+    /// # Errors
+    /// If `reference` is not a finite value for each objective, or the front is too large.
     pub fn hypervolume_from(&self, reference: &[f64]) -> Result<f64> {
         let objectives = self.setup.objectives();
         if reference.len() != objectives.len() || !reference.iter().all(|value| value.is_finite()) {
@@ -69,7 +75,7 @@ impl Optimizer {
             )));
         }
         let reference: Vec<f64> =
-            objectives.iter().zip(reference).map(|(each, &value)| each.goal.merit(value)).collect();
+            objectives.iter().zip(reference).map(|(each, &value)| each.merit(value)).collect();
         pareto::hypervolume(self.merits(self.feasible()), &reference).ok_or_else(|| {
             Error::invalid("the front has too many points and objectives for an exact hypervolume")
         })
@@ -78,7 +84,7 @@ impl Optimizer {
     pub(super) fn merits<'a>(&self, trials: impl IntoIterator<Item = &'a Trial>) -> Vec<Vec<f64>> {
         let merits = |trial: &Trial| {
             let objectives = self.setup.objectives().iter();
-            objectives.filter_map(|each| Some(each.goal.merit(trial.value(&each.name)?))).collect()
+            objectives.filter_map(|each| Some(each.merit(trial.value(&each.name)?))).collect()
         };
         trials.into_iter().map(merits).collect()
     }

@@ -78,7 +78,7 @@ impl Measurement {
         closed.notes.extend(self.notes.clone());
         // Settings that are not mentioned were used as suggested.
         let used = self.point.iter().fold(trial.point.clone(), Point::updated);
-        (closed.point, closed.x) = problem.space().resolve(&used)?;
+        closed.settle(&used, problem)?;
         closed.compute(problem)?;
         for (name, own) in problem.computed(&closed.point) {
             // A result that was read from the history may be told again.

@@ -7,11 +7,18 @@ use serde::Serialize;
 use super::{Optimizer, Status, Trial};
 use crate::defaults::tuned::CONFIDENCE;
 use crate::numeric::linalg::rows_of;
+use crate::problem::UNBOUNDED;
 use crate::round::{best_result, feasibility};
 use crate::surrogate::{Estimate, Fit, Model, Plateau};
 use crate::{Error, Objective, Point, Result};
 
 /// What the strategy chose, as of the latest ask.
+///
+/// ```
+/// let optimizer = bayesopt::Optimizer::minimize(bayesopt::Space::from_bounds([0.0..=1.0])?).build()?;
+/// assert!(optimizer.report().models.is_empty());
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Report {
@@ -28,6 +35,9 @@ impl Optimizer {
     }
 
     /// The trial with this id.
+    ///
+    /// # Errors
+    /// If there is none.
     pub fn trial(&self, id: u64) -> Result<&Trial> {
         let known = usize::try_from(id).ok().and_then(|index| self.trials.get(index));
         known.ok_or_else(|| Error::trial(id, "there is no trial with this id"))
@@ -43,8 +53,7 @@ impl Optimizer {
         self.trials.iter().filter(|trial| {
             let meets_constraints = self
                 .setup
-                .constraints()
-                .iter()
+                .measured_constraints()
                 .all(|each| trial.value(&each.name).is_some_and(|value| each.holds(value)));
             let is_measured =
                 self.setup.objectives().iter().all(|each| trial.value(&each.name).is_some());
@@ -90,11 +99,17 @@ impl Optimizer {
     /// The optimum that the model believes in, which may not have been tried. It meets the constraints
     /// with a chance of 95% or more if any point does. Among several objectives, it is the result that
     /// best balances their posterior means by their [`weight`](Objective::weight)s.
+    ///
+    /// # Errors
+    /// If no result is feasible yet, or a model cannot be fitted.
     pub fn recommend(&self) -> Result<Point> {
         self.recommend_in(Point::default())
     }
 
     /// The same, with the parameters in `context` held.
+    ///
+    /// # Errors
+    /// As for [`recommend`](Self::recommend), or if the context does not suit the space.
     pub fn recommend_in(&self, context: impl Into<Point>) -> Result<Point> {
         let context = context.into();
         let x = self.strategy.recommend(&self.round(&context)?, &mut self.memory.clone())?;
@@ -106,6 +121,9 @@ impl Optimizer {
     }
 
     /// The feasible trial with the best posterior mean, which pools replicates and discounts luck.
+    ///
+    /// # Errors
+    /// As for [`recommend`](Self::recommend).
     pub fn recommend_tried(&self) -> Result<&Trial> {
         let round = self.round(&Point::default())?;
         let x = best_result(
@@ -116,11 +134,34 @@ impl Optimizer {
     }
 
     /// The first objective's mean and deviation at each point, in the user's units and without noise.
+    ///
+    /// # Errors
+    /// As for [`model`](Self::model), or if a point does not suit the space.
     pub fn predict(&self, points: impl IntoIterator<Item = impl Into<Point>>) -> Result<Estimate> {
-        self.model(&self.objective().name)?.estimate(points)
+        self.predict_of(&self.objective().name, points)
+    }
+
+    /// The same for any outcome. A formula is computed, so it needs no results and has no deviation.
+    ///
+    /// # Errors
+    /// As for [`predict`](Self::predict).
+    pub fn predict_of(
+        &self,
+        outcome: &str,
+        points: impl IntoIterator<Item = impl Into<Point>>,
+    ) -> Result<Estimate> {
+        let (space, Some(formula)) = (self.space(), self.setup.formula(outcome)) else {
+            return self.model(outcome)?.estimate(points);
+        };
+        let exact = |point: Point| Ok((formula.value_of(&space.resolve(&point)?.0, space), 0.0));
+        let values = points.into_iter().map(Into::into).map(exact).collect::<Result<Vec<_>>>()?;
+        Ok(Estimate::within(values.into_iter(), UNBOUNDED))
     }
 
     /// The model of an objective or a constraint, given all the results so far.
+    ///
+    /// # Errors
+    /// If the outcome is unknown or has no result, or its model cannot be fitted.
     pub fn model(&self, outcome: &str) -> Result<Model> {
         let (round, surrogate) =
             (self.round(&Point::default())?, self.strategy.surrogate(&self.setup));
@@ -137,9 +178,20 @@ impl Optimizer {
 
     /// Each parameter's share of the first objective's variation, in the order of the space.
     /// See [`Model::importances`].
+    ///
+    /// # Errors
+    /// As for [`model`](Self::model).
     pub fn importances(&self) -> Result<Vec<(String, f64)>> {
+        self.importances_of(&self.objective().name)
+    }
+
+    /// The same for any outcome.
+    ///
+    /// # Errors
+    /// As for [`model`](Self::model).
+    pub fn importances_of(&self, outcome: &str) -> Result<Vec<(String, f64)>> {
         let names = self.space().axes().iter().map(|axis| axis.name().to_owned());
-        Ok(names.zip(self.model(&self.objective().name)?.importances()?).collect())
+        Ok(names.zip(self.model(outcome)?.importances()?).collect())
     }
 
     /// Which models the latest ask chose, and whether anything fell back.

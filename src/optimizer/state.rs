@@ -9,7 +9,7 @@ use super::position::LastTold;
 use super::{Observation, Optimizer, Status, Trial};
 use crate::space::Fingerprint;
 use crate::strategy::Memory;
-use crate::{Error, Problem, Result, limits};
+use crate::{Error, Parameter, Problem, Result, limits};
 
 /// Format 2 only adds fields to format 1, which an older release would drop without a word.
 const FORMAT: u64 = 2;
@@ -17,6 +17,14 @@ const FORMAT: u64 = 2;
 /// All that an [`Optimizer`] has been told and has learnt, as plain, versioned data in the user's units.
 ///
 /// It holds no parts: rebuild them, and call [`resume`](crate::OptimizerBuilder::resume).
+///
+/// ```
+/// let builder = bayesopt::Optimizer::minimize(bayesopt::Space::from_bounds([0.0..=1.0])?);
+/// let mut optimizer = builder.clone().build()?;
+/// optimizer.add([0.5], 1.0)?;
+/// assert_eq!(builder.resume(optimizer.state())?.trials().len(), 1);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct State {
     #[serde(deserialize_with = "known_format")]
@@ -43,11 +51,17 @@ fn known_format<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Er
 
 impl State {
     /// Writes it as JSON. The file is replaced in one step, so a crash leaves the old one or the new.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         write_file(path.as_ref(), self)
     }
 
     /// Reads what [`save`](Self::save) wrote.
+    ///
+    /// # Errors
+    /// If the file cannot be read, is damaged, or is from a newer release.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         read_file(path.as_ref())
     }
@@ -97,7 +111,10 @@ impl Optimizer {
     /// A description that changes whenever what was learnt no longer applies.
     fn settings(&self) -> String {
         let setup = &self.setup;
-        let parameters: Vec<_> = self.space().axes().iter().map(|axis| axis.parameter()).collect();
+        // Descriptors may be huge, and a fit under others is still a fair start.
+        let parameter = |own: &Parameter| Parameter { descriptors: None, ..own.clone() };
+        let parameters =
+            Vec::from_iter(self.space().axes().iter().map(|axis| parameter(axis.parameter())));
         let parts = [
             Some(self.strategy.name()),
             Some(self.strategy.surrogate(setup).name()),
@@ -141,7 +158,17 @@ impl Trial {
                 "it has a value that is not finite, or a negative sd or cost",
             ));
         }
-        self.compute(problem)?;
+        if problem.space.is_inferred() {
+            problem.space = problem.space.admitting(&self.point)?;
+        }
+        match self.settle(&self.point.clone(), problem) {
+            Ok(()) => self.compute(problem)?,
+            // Nothing is learnt from these, so they need not stand in the way of a change.
+            Err(_) if matches!(self.status, Status::Cancelled | Status::Retracted) => {
+                self.x.clear()
+            }
+            Err(error) => return Err(self.with_remedy(error, problem)),
+        }
         let is_lacking = |name: &str| {
             let is_excused = problem.is_formula(name) || self.result.unmeasured.contains(name);
             self.value(name).is_none() && !is_excused
@@ -149,17 +176,6 @@ impl Trial {
         let lacking = problem.objectives().iter().find(|objective| is_lacking(&objective.name));
         if let (Some(objective), Status::Complete) = (lacking, self.status) {
             return Err(Error::outcome(&objective.name, "the result has no value for it"));
-        }
-        if problem.space.is_inferred() {
-            problem.space = problem.space.admitting(&self.point)?;
-        }
-        match problem.space.resolve(&self.point) {
-            Ok(resolved) => (self.point, self.x) = resolved,
-            // Nothing is learnt from these, so they need not stand in the way of a change.
-            Err(_) if matches!(self.status, Status::Cancelled | Status::Retracted) => {
-                self.x.clear()
-            }
-            Err(error) => return Err(error),
         }
         self.locate(&problem.space);
         Ok(())

@@ -7,7 +7,7 @@ use super::{Measurement, Optimizer, Trial};
 use crate::acquisition::{ExpectedImprovement, Weighted};
 use crate::defaults::tuned::CONFIDENCE;
 use crate::search::Search;
-use crate::{Deadline, Error, Objective, Point, Result};
+use crate::{Deadline, Error, Point, Result};
 
 /// Rules for stopping. The first that holds ends the run.
 ///
@@ -30,7 +30,7 @@ pub struct Stop {
     gain: Option<f64>,
 }
 
-/// Why a run ended.
+/// Why a run ended. [`Stop`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StopReason {
@@ -89,6 +89,9 @@ impl Stop {
 
 impl Optimizer {
     /// The first of the rules that holds now, if any.
+    ///
+    /// # Errors
+    /// If a rule does not suit the objectives, or needs a model that cannot be fitted.
     pub fn should_stop(&self, stop: &Stop) -> Result<Option<StopReason>> {
         if stop.targets.iter().map(|(_, target)| *target).chain(stop.gain).any(f64::is_nan) {
             return Err(Error::invalid("a stopping rule's target or gain is NaN"));
@@ -112,6 +115,9 @@ impl Optimizer {
     /// Asks, evaluates and tells, one trial at a time, until a rule holds. Pending trials go first.
     ///
     /// NaN marks a failure. If `function` returns an error, so does this, and the trial stays pending.
+    ///
+    /// # Errors
+    /// Those of `function`, of asking and telling, and of [`should_stop`](Self::should_stop).
     pub fn run<M: Into<Measurement>>(
         &mut self,
         stop: &Stop,
@@ -129,7 +135,7 @@ impl Optimizer {
     fn has_reached(&self, targets: &[(Option<String>, f64)]) -> Result<bool> {
         let mut reaching: Vec<&Trial> = self.feasible().collect();
         for (name, target) in targets {
-            let Objective { name, goal, .. } = match (name, self.setup.objectives()) {
+            let objective = match (name, self.setup.objectives()) {
                 (Some(name), _) => self
                     .setup
                     .objective(name)
@@ -142,7 +148,8 @@ impl Optimizer {
                 }
             };
             reaching.retain(|trial| {
-                trial.value(name).is_some_and(|value| goal.merit(value) >= goal.merit(*target))
+                let merit = trial.value(&objective.name).map(|value| objective.merit(value));
+                merit.is_some_and(|merit| merit >= objective.merit(*target))
             });
         }
         let points = reaching.iter().map(|trial| trial.point());

@@ -10,6 +10,9 @@ impl Optimizer {
     ///
     /// If mere rounding would put the settings outside the bounds, a linear constraint or the pool,
     /// those that were suggested are kept.
+    ///
+    /// # Errors
+    /// If there is no such trial, it has another result, or this one does not suit the study.
     pub fn tell(&mut self, id: u64, result: impl Into<Measurement>) -> Result<()> {
         let trial = self.trial(id)?;
         let is_partial = trial.status == Status::Complete
@@ -55,6 +58,9 @@ impl Optimizer {
 
     /// Records a result that was never asked for, and returns its id. The point may lie outside the
     /// bounds: the model then learns from it, but it is never suggested or recommended.
+    ///
+    /// # Errors
+    /// If the point or the result does not suit the study, or the study is full.
     pub fn add(&mut self, point: impl Into<Point>, result: impl Into<Measurement>) -> Result<u64> {
         self.add_at(point.into(), None, &result.into())
     }
@@ -67,7 +73,8 @@ impl Optimizer {
     ) -> Result<u64> {
         let (id, mut problem) = (self.next_id(1)?, self.setup.problem.clone());
         problem.space = problem.space.admitting(&point)?;
-        let open = Trial { row, label: None, ..Trial::pending(id, &point, &problem.space)? };
+        let mut open = Trial { row, ..Trial::blank(id) };
+        open.settle(&point, &problem)?;
         let closed = result.close(&open, &problem)?;
         self.setup.problem = problem;
         self.commit(Event::Told(closed));
@@ -75,6 +82,9 @@ impl Optimizer {
     }
 
     /// Records that the point itself is bad, so that later asks steer away from it.
+    ///
+    /// # Errors
+    /// If there is no such trial, or it has a result.
     pub fn fail(&mut self, id: u64, reason: &str) -> Result<()> {
         let trial = self.trial(id)?;
         match trial.status {
@@ -90,6 +100,9 @@ impl Optimizer {
     }
 
     /// Gives up a pending trial, as when its worker is lost. Nothing is learnt from it.
+    ///
+    /// # Errors
+    /// If there is no such trial, or it has a result.
     pub fn cancel(&mut self, id: u64) -> Result<()> {
         let trial = self.trial(id)?;
         match trial.status {
@@ -105,6 +118,9 @@ impl Optimizer {
     }
 
     /// Replaces a result, so that the old one has no further effect.
+    ///
+    /// # Errors
+    /// If the trial has no result yet, or this one does not suit the study.
     pub fn amend(&mut self, id: u64, result: impl Into<Measurement>) -> Result<()> {
         let amended = result.into().close(self.told(id)?, &self.setup)?;
         self.correct(amended);
@@ -112,6 +128,9 @@ impl Optimizer {
     }
 
     /// Withdraws a result or a failure, so that it has no further effect.
+    ///
+    /// # Errors
+    /// If there is no such trial, or it has no result yet.
     pub fn retract(&mut self, id: u64) -> Result<()> {
         let retracted = Trial { status: Status::Retracted, ..self.told(id)?.clone() };
         self.correct(retracted);

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Point, Result, Space, Value};
 
-/// Where a trial stands.
+/// Where a trial stands. [`Trial`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -82,6 +82,9 @@ pub struct Trial {
     pub(super) progress: Vec<Observation>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) notes: BTreeMap<String, Value>,
+    /// Its settings of parameters that the study has dropped, in case they come back.
+    #[serde(skip_serializing_if = "Point::is_empty")]
+    pub(super) dropped: Point,
     /// The settings and values that the study supplied, and that follow when it changes.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(super) derived: BTreeSet<String>,
@@ -113,6 +116,8 @@ struct Stored {
     #[serde(default)]
     notes: BTreeMap<String, Value>,
     #[serde(default)]
+    dropped: Point,
+    #[serde(default)]
     derived: BTreeSet<String>,
     reason: Option<String>,
 }
@@ -129,6 +134,7 @@ impl From<Stored> for Trial {
             result: Observation { step: None, values, sd, unmeasured, cost },
             progress: stored.progress,
             notes: stored.notes,
+            dropped: stored.dropped,
             derived: stored.derived,
             reason: stored.reason,
             x: Vec::new(),
@@ -137,21 +143,27 @@ impl From<Stored> for Trial {
 }
 
 impl Trial {
-    pub(super) fn pending(id: u64, point: &Point, space: &Space) -> Result<Self> {
-        let (point, x) = space.resolve(point)?;
-        let trial = Self {
+    /// A pending trial that has no settings yet.
+    pub(super) fn blank(id: u64) -> Self {
+        Self {
             id,
             status: Status::Pending,
-            point,
+            point: Point::default(),
             row: None,
             label: None,
             result: Observation::default(),
             progress: Vec::new(),
             notes: BTreeMap::new(),
+            dropped: Point::default(),
             derived: BTreeSet::new(),
             reason: None,
-            x,
-        };
+            x: Vec::new(),
+        }
+    }
+
+    pub(super) fn pending(id: u64, point: &Point, space: &Space) -> Result<Self> {
+        let (point, x) = space.resolve(point)?;
+        let trial = Self { point, x, ..Self::blank(id) };
         Ok(trial.located_in(space))
     }
 
@@ -180,17 +192,31 @@ impl Trial {
         &self.point
     }
 
+    /// Its settings of parameters that the study has [dropped](crate::OptimizerBuilder::dropped).
+    pub fn dropped(&self) -> &Point {
+        &self.dropped
+    }
+
     /// The setting of a numeric parameter.
+    ///
+    /// # Errors
+    /// As for [`Point::real`].
     pub fn real(&self, name: &str) -> Result<f64> {
         self.point.real(name)
     }
 
     /// The setting of a parameter that takes whole numbers.
+    ///
+    /// # Errors
+    /// As for [`Point::integer`].
     pub fn integer(&self, name: &str) -> Result<i64> {
         self.point.integer(name)
     }
 
     /// The setting of a parameter whose levels are text.
+    ///
+    /// # Errors
+    /// As for [`Point::text`].
     pub fn text(&self, name: &str) -> Result<&str> {
         self.point.text(name)
     }

@@ -2,7 +2,7 @@
 
 use super::Problem;
 use crate::space::Expression;
-use crate::{Error, Point, Result};
+use crate::{Constraint, Error, Point, Result};
 
 impl Problem {
     /// Whether an outcome is computed from the parameters.
@@ -13,6 +13,11 @@ impl Problem {
     /// The [`outcomes`](Self::outcomes) that a result gives: all but the formulas.
     pub fn measured_outcomes(&self) -> Vec<&str> {
         self.outcomes().into_iter().filter(|name| !self.is_formula(name)).collect()
+    }
+
+    /// The constraints that a model has to judge. The space judges those on formulas.
+    pub(crate) fn measured_constraints(&self) -> impl Iterator<Item = &Constraint> {
+        self.constraints.iter().filter(|constraint| !self.is_formula(&constraint.name))
     }
 
     pub(crate) fn formula(&self, outcome: &str) -> Option<&Expression> {
@@ -34,8 +39,8 @@ impl Problem {
             if stated != Some(text) {
                 return Err(Error::outcome(name, "give its `formula` once, with the objective"));
             }
-            if self.noise(name).is_some() {
-                return Err(Error::outcome(name, "a formula takes no `noise`"));
+            if self.noise(name).is_some() || self.range(name).is_some() {
+                return Err(Error::outcome(name, "a formula takes no `noise` and no `range`"));
             }
             let formula = Expression::formula(text, &self.space)
                 .map_err(|reason| Error::outcome(name, format!("its formula: {reason}")))?;

@@ -4,12 +4,14 @@ mod compromise;
 mod diversity;
 mod formula;
 mod outcome;
+mod range;
 mod reach;
 
 pub use diversity::{Diversity, Picking};
 pub use outcome::{Constraint, Goal, Objective};
 pub use reach::Reach;
 
+pub(crate) use range::UNBOUNDED;
 pub(crate) use reach::ALLOWANCE;
 
 use std::collections::BTreeMap;
@@ -35,6 +37,8 @@ pub struct Problem {
     pub(crate) constraints: Vec<Constraint>,
     /// By outcome, once they are read.
     formulas: BTreeMap<String, Expression>,
+    /// Parameters that earlier trials had, and the space has not.
+    pub(crate) dropped: Vec<String>,
     pub(crate) replicates: bool,
     pub(crate) diversity: Diversity,
     pub(crate) max_step: Option<Reach>,
@@ -48,6 +52,7 @@ impl Problem {
             objectives: Vec::new(),
             constraints: Vec::new(),
             formulas: BTreeMap::new(),
+            dropped: Vec::new(),
             replicates: false,
             diversity: Diversity::default(),
             max_step: None,
@@ -106,6 +111,13 @@ impl Problem {
         self.proximal.iter().try_for_each(|widths| widths.validate("proximal", &self.space))?;
         self.objectives.iter().try_for_each(|each| each.validate(self.objectives.len()))?;
         self.diversity.validate()?;
+        if let Some(name) = self.dropped.iter().find(|name| self.space.index_of(name).is_ok()) {
+            return Err(Error::parameter(
+                name,
+                "it is a parameter, but is also listed in `dropped`",
+            ));
+        }
+        self.outcomes().into_iter().try_for_each(|name| self.validate_range(name))?;
         self.constraints.iter().try_for_each(Constraint::validate)?;
         self.validate_outcomes(
             self.objectives.iter().map(|each| (each.name.as_str(), each.noise)),

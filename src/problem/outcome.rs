@@ -1,10 +1,13 @@
 //! What is measured, and what is wanted of it.
 
+use std::ops::RangeBounds;
+
 use serde::{Deserialize, Serialize};
 
+use super::range;
 use crate::{Error, Result};
 
-/// Which way is better.
+/// What is better. [`Objective`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Goal {
@@ -14,13 +17,8 @@ pub enum Goal {
     /// Larger is better.
     #[serde(alias = "maximise")]
     Maximize,
-}
-
-impl Goal {
-    /// The value with its sign turned so that larger is better.
-    pub fn merit(self, value: f64) -> f64 {
-        if self == Self::Maximize { value } else { -value }
-    }
+    /// Nearer to the objective's `value` is better.
+    Target,
 }
 
 /// An outcome to make as good as possible.
@@ -28,7 +26,8 @@ impl Goal {
 /// ```
 /// use bayesopt::Objective;
 ///
-/// let measured = Objective::maximize("yield").noise(2.0);
+/// let measured = Objective::maximize("yield").noise(2.0).range(0.0..=100.0);
+/// let to_hit = Objective::target("pH", 7.4);
 /// let computed = Objective::minimize("cost").formula("2 * a + 5 * b");
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,14 +36,20 @@ impl Goal {
 pub struct Objective {
     /// Its name.
     pub name: String,
-    /// Which way is better.
+    /// What is better.
     pub goal: Goal,
+    /// The value to hit, if that is the goal.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value: Option<f64>,
     /// The deviation of its noise in the user's units, if that is known. Otherwise it is learnt.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub noise: Option<f64>,
     /// Among several objectives, the worst value that is of any interest. Otherwise it is inferred.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reference: Option<f64>,
+    /// The least and greatest that it can be. Predictions and their intervals keep to these.
+    #[serde(default, deserialize_with = "range::written", skip_serializing_if = "Option::is_none")]
+    pub range: Option<(f64, f64)>,
     /// How it is computed from the parameters, if it is not measured.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub formula: Option<String>,
@@ -59,6 +64,8 @@ impl Objective {
         Self {
             name: name.into(),
             goal: Goal::Minimize,
+            value: None,
+            range: None,
             noise: None,
             reference: None,
             formula: None,
@@ -71,6 +78,25 @@ impl Objective {
         Self { goal: Goal::Maximize, ..Self::minimize(name) }
     }
 
+    /// An outcome to bring as near to `value` as possible.
+    pub fn target(name: &str, value: f64) -> Self {
+        Self { goal: Goal::Target, value: Some(value), ..Self::minimize(name) }
+    }
+
+    /// How good a value is, where larger is better: itself, its negative, or minus its miss.
+    pub fn merit(&self, value: f64) -> f64 {
+        match self.goal {
+            Goal::Maximize => value,
+            Goal::Minimize => -value,
+            Goal::Target => -(value - self.value.unwrap_or(0.0)).abs(),
+        }
+    }
+
+    /// The value that has this merit: for a target, the one above it.
+    pub(crate) fn with_merit(&self, merit: f64) -> f64 {
+        if self.goal == Goal::Maximize { merit } else { self.value.unwrap_or(0.0) - merit }
+    }
+
     /// States the deviation of its noise, in the user's units.
     #[must_use]
     pub fn noise(self, deviation: f64) -> Self {
@@ -81,6 +107,12 @@ impl Objective {
     #[must_use]
     pub fn reference(self, value: f64) -> Self {
         Self { reference: Some(value), ..self }
+    }
+
+    /// States what it can be, such as `0.0..=100.0` or `0.0..`.
+    #[must_use]
+    pub fn range(self, range: impl RangeBounds<f64>) -> Self {
+        Self { range: Some(range::ends(range)), ..self }
     }
 
     /// Computes it from the parameters, in the language of [rules](crate::Space::rule). It is then
@@ -98,6 +130,12 @@ impl Objective {
 
     pub(super) fn validate(&self, objectives: usize) -> Result<()> {
         let fault = match self.reference {
+            _ if self.goal == Goal::Target && !self.value.is_some_and(f64::is_finite) => {
+                "the goal `target` needs a finite `value`"
+            }
+            _ if self.goal != Goal::Target && self.value.is_some() => {
+                "only the goal `target` takes a `value`"
+            }
             _ if self.weight.is_some_and(|weight| !(0.0..f64::INFINITY).contains(&weight)) => {
                 "its `weight` must be finite and not negative"
             }
@@ -132,6 +170,9 @@ pub struct Constraint {
     /// The deviation of its noise in the user's units, if that is known. Otherwise it is learnt.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub noise: Option<f64>,
+    /// The least and greatest that it can be. Predictions and their intervals keep to these.
+    #[serde(default, deserialize_with = "range::written", skip_serializing_if = "Option::is_none")]
+    pub range: Option<(f64, f64)>,
     /// How it is computed from the parameters, if it is not measured.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub formula: Option<String>,
@@ -140,7 +181,14 @@ pub struct Constraint {
 impl Constraint {
     /// An outcome that must not fall below `min`.
     pub fn at_least(name: &str, min: f64) -> Self {
-        Self { name: name.into(), min: Some(min), max: None, noise: None, formula: None }
+        Self {
+            name: name.into(),
+            min: Some(min),
+            max: None,
+            noise: None,
+            range: None,
+            formula: None,
+        }
     }
 
     /// An outcome that must not rise above `max`.
@@ -157,6 +205,12 @@ impl Constraint {
     #[must_use]
     pub fn noise(self, deviation: f64) -> Self {
         Self { noise: Some(deviation), ..self }
+    }
+
+    /// States what it can be, such as `0.0..=100.0` or `0.0..`.
+    #[must_use]
+    pub fn range(self, range: impl RangeBounds<f64>) -> Self {
+        Self { range: Some(range::ends(range)), ..self }
     }
 
     /// Computes it from the parameters, in the language of [rules](crate::Space::rule). It is then

@@ -94,7 +94,10 @@ impl Reach {
         for axis in space.axes() {
             let Some(limit) = self.distance(axis) else { continue };
             let gap = |(a, b): (f64, f64)| (self.measure(axis, a) - self.measure(axis, b)).abs();
-            let widest = neighbours(axis).into_iter().map(gap).fold(0.0, f64::max);
+            let ingredients = space.ingredients().members().iter();
+            let own = ingredients.filter(|member| space.axes()[member.index].name() == axis.name());
+            let entries = own.map(|member| member.first_step());
+            let widest = neighbours(axis).into_iter().chain(entries).map(gap).fold(0.0, f64::max);
             if widest > limit * (1.0 + ALLOWANCE) {
                 return Err(Error::parameter(
                     axis.name(),

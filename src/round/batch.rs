@@ -64,9 +64,18 @@ impl<'a> Batch<'a> {
         &mut self.random
     }
 
-    /// Where the next point may lie, which under `max_step` follows each pick. Narrow it for a local search.
+    /// Where the next point may lie, which under `max_step` follows each pick. A parameter that is
+    /// `per_batch` is held where the first pick has it. Narrow it for a local search.
     pub fn region(&self) -> Region {
-        self.round.within_step(self.last())
+        let space = &self.round.setup.space;
+        space.per_batch_axes().fold(self.round.within_step(self.last()), |region, axis| match self
+            .picks
+            .iter()
+            .find(|pick| space.is_active(axis, &pick.x))
+        {
+            Some(first) => region.holding(axis, first.x[axis]),
+            None => region,
+        })
     }
 
     fn last(&self) -> Option<&[f64]> {
@@ -208,8 +217,10 @@ impl<'a> Batch<'a> {
             deadline: self.round.deadline,
             ..Search::new(region)
         };
-        // Under a step limit the region moves with each pick, and leaves the shortlist behind.
-        let kept = if self.round.setup.max_step.is_some() { &[] } else { &self.shortlist[..] };
+        // A step limit or a shared value moves the region, and leaves the shortlist behind.
+        let setup = self.round.setup;
+        let has_moved = setup.max_step.is_some() || setup.space.per_batch_axes().next().is_some();
+        let kept = if has_moved { &[] } else { &self.shortlist[..] };
         if let Some(found) = search.best_row(score, kept)? {
             return Ok(Some(found));
         }

@@ -45,7 +45,7 @@ impl History {
                 .column(&constraint.name)
                 .is_ok_and(|column| constraint.holds(self.values[[row, column]]))
         };
-        !self.failed[row] && problem.constraints.iter().all(holds)
+        !self.failed[row] && problem.measured_constraints().all(holds)
     }
 
     /// Whether `x` has been tried; with `only_failures`, whether it has failed.

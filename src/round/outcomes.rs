@@ -8,20 +8,27 @@ use crate::acquisition::{Beliefs, Limit, Success};
 use crate::defaults::Purpose;
 use crate::defaults::tuned::{ADJUST_SHARE, RECENT_TRIALS, RESTART_SHARE};
 use crate::numeric::linalg::rows_of;
+use crate::problem::UNBOUNDED;
 use crate::search::Region;
 use crate::surrogate::{Data, Effort, Fitting, Model, Surrogate};
-use crate::{Constraint, Error, Goal, Result};
+use crate::{Constraint, Error, Goal, Objective, Result};
 
 /// The name under which the model of where trials fail is reported.
 const SUCCESS: &str = "(success)";
 
 impl Round<'_> {
     /// Every known value of an outcome, on a scale where larger is better, or safer.
+    ///
+    /// # Errors
+    /// If the outcome is unknown, or has no value yet.
     pub fn data(&self, outcome: &str) -> Result<Data> {
         self.data_in(outcome, 0..self.history.ids.len())
     }
 
     /// The same, for some rows of the history.
+    ///
+    /// # Errors
+    /// As for [`data`](Self::data).
     pub fn data_in(&self, outcome: &str, rows: impl IntoIterator<Item = usize>) -> Result<Data> {
         let column = self.setup.column(outcome)?;
         let (values, deviations) =
@@ -34,6 +41,7 @@ impl Round<'_> {
             (rows_of(self.history.x.view(), &rows), rows.iter().map(|&row| values[row]).collect());
         let data = Data::from_coordinates(&self.setup.space, x, values)?;
         let data = data.with_noise(&rows.iter().map(|&row| deviations[row]).collect::<Vec<_>>())?;
+        let data = data.within(self.setup.range(outcome).unwrap_or(UNBOUNDED));
         let minimized = match self.setup.objective(outcome) {
             Some(objective) => objective.goal == Goal::Minimize,
             None => {
@@ -44,7 +52,10 @@ impl Round<'_> {
     }
 
     /// Fits `data`, starting from the fit remembered under `name`, with as much effort as the number
-    /// of new results deserves.
+    /// of new results deserves. The name of a formula gives that formula.
+    ///
+    /// # Errors
+    /// Those of the surrogate.
     pub fn fit(
         &self,
         name: &str,
@@ -52,6 +63,9 @@ impl Round<'_> {
         data: &Data,
         memory: &mut Memory,
     ) -> Result<Model> {
+        if let Some(formula) = self.setup.formula(name) {
+            return Ok(Model::computed(formula, data));
+        }
         let (now, kind) = (self.history.ids.len(), surrogate.name());
         // Another surrogate's hyperparameters may share their names, but not their meaning.
         let last = memory.recall(name).filter(|last| last.surrogate == kind);
@@ -85,6 +99,9 @@ impl Round<'_> {
     }
 
     /// The model of all that is known of an outcome. `surrogate` is used if it is an objective.
+    ///
+    /// # Errors
+    /// As for [`data`](Self::data) and [`fit`](Self::fit).
     pub fn model(
         &self,
         outcome: &str,
@@ -95,11 +112,17 @@ impl Round<'_> {
     }
 
     /// Beliefs about every outcome over the whole region, with objectives modelled by `surrogate`.
+    ///
+    /// # Errors
+    /// As for [`model`](Self::model).
     pub fn beliefs(&self, surrogate: &dyn Surrogate, memory: &mut Memory) -> Result<Beliefs> {
         self.beliefs_in(&self.everything(), surrogate, memory)
     }
 
     /// The same, from the results in `scope` alone.
+    ///
+    /// # Errors
+    /// As for [`model`](Self::model).
     pub fn beliefs_in(
         &self,
         scope: &Scope,
@@ -124,6 +147,9 @@ impl Round<'_> {
         memory: &mut Memory,
     ) -> Result<Model> {
         let data = self.data_in(outcome, scope.rows.iter().copied())?;
+        if self.setup.is_formula(outcome) {
+            return self.fit(outcome, surrogate, &data, memory);
+        }
         let own =
             self.setup.constraint(outcome).filter(|_| self.setup.objective(outcome).is_none());
         let own = own.map(|constraint| self.setup.surrogate_for(purpose_of(constraint, &data)));
@@ -151,7 +177,16 @@ impl Round<'_> {
         region: &Region,
         memory: &mut Memory,
     ) -> Result<Beliefs> {
-        let references = self.setup.objectives.iter().map(|each| each.reference).collect();
+        let stated = &self.setup.objectives;
+        let aimed = objectives.into_iter().enumerate().map(|(index, model)| {
+            match stated.get(index).and_then(|objective| objective.value) {
+                Some(target) => model.near(target),
+                None => Ok(model),
+            }
+        });
+        let objectives = aimed.collect::<Result<_>>()?;
+        let reference = |each: &Objective| each.reference.map(|it| each.with_merit(each.merit(it)));
+        let references = stated.iter().map(reference).collect();
         let beliefs = Beliefs::new(objectives, limits, region)?.with_references(references);
         let Some(success) = self.success(memory)? else { return Ok(beliefs) };
         let failed: Vec<usize> = self.recent().filter(|&row| self.history.failed[row]).collect();
@@ -173,7 +208,7 @@ impl Round<'_> {
         memory: &mut Memory,
     ) -> Result<Vec<Limit>> {
         let (mut limits, surrogate) = (Vec::new(), self.setup.surrogate_for(Purpose::Prediction));
-        for constraint in &self.setup.constraints {
+        for constraint in self.setup.measured_constraints() {
             let Constraint { name, min, max, .. } = constraint;
             let shared = self.setup.objectives.iter().position(|objective| objective.name == *name);
             let shared = shared.and_then(|index| objectives.get(index)).cloned().map(Ok);

@@ -11,10 +11,13 @@ impl History {
     /// Turns penalties into failures, so that they cannot flatten the model of the ordinary values.
     pub(crate) fn fail_penalties(&mut self, problem: &Problem) {
         for (column, outcome) in problem.outcomes().into_iter().enumerate() {
+            if problem.is_formula(outcome) {
+                continue;
+            }
             let values = self.values.column(column);
             let merits: Vec<f64> = match (problem.objective(outcome), problem.constraint(outcome)) {
                 (Some(objective), _) => {
-                    values.iter().map(|&value| objective.goal.merit(value)).collect()
+                    values.iter().map(|&value| objective.merit(value)).collect()
                 }
                 (None, Some(Constraint { max: Some(_), .. })) => {
                     values.iter().map(|value| -value).collect()

@@ -11,9 +11,9 @@ pub(crate) struct Ranking<'a> {
 
 impl Round<'_> {
     pub(crate) fn ranking(&self) -> Ranking<'_> {
-        let goal = self.setup.objectives[0].goal;
+        let objective = &self.setup.objectives[0];
         let merit =
-            |&value: &f64| if value.is_nan() { f64::NEG_INFINITY } else { goal.merit(value) };
+            |&value: &f64| if value.is_nan() { f64::NEG_INFINITY } else { objective.merit(value) };
         Ranking { round: self, measured: self.history.values.column(0).iter().map(merit).collect() }
     }
 

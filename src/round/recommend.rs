@@ -23,7 +23,7 @@ pub(crate) fn best_result(round: &Round, beliefs: &Beliefs) -> Result<Vec<f64>> 
     let mut merits = vec![Vec::new(); x.nrows()];
     for (objective, model) in round.setup.objectives.iter().zip(beliefs.objectives()) {
         for (merits, mean) in merits.iter_mut().zip(model.mean(x.view())?) {
-            merits.push(objective.goal.merit(model.scale().to_user(mean)));
+            merits.push(objective.merit(model.scale().to_user(mean)));
         }
     }
     let best = round.setup.compromise(&merits).map(|row| x.row(row).to_vec());
@@ -49,7 +49,7 @@ pub(crate) fn best_mean_anywhere(round: &Round, beliefs: &Beliefs) -> Result<Vec
         |x: Vec<f64>| if round.setup.space.contains(&x) { x } else { round.region.snap(&x) };
     let tried = best_result(round, beliefs).map(inside);
     // A constraint that has never been measured has no model to vouch for any point.
-    let is_unknown = round.setup.constraints.iter().any(|each| round.data(&each.name).is_err());
+    let is_unknown = round.setup.measured_constraints().any(|each| round.data(&each.name).is_err());
     if is_unknown || round.setup.objectives.len() > 1 {
         return tried;
     }

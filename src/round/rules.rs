@@ -18,7 +18,7 @@ impl Round<'_> {
         }
         Err(Error::invalid(
             "no setting was found that satisfies the limits on the inputs (the linear constraints, \
-             the feasibility predicate and any context); if one is known, add a result for it",
+             rules, cardinalities, feasibility predicate and any context); if one is known, add a result for it",
         ))
     }
 }

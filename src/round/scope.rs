@@ -100,7 +100,7 @@ impl Round<'_> {
     pub(crate) fn merits(&self) -> (Vec<usize>, Vec<Vec<f64>>) {
         let merits = |row: usize| {
             let values = self.setup.objectives.iter().zip(self.history.values.row(row));
-            (row, values.map(|(objective, &value)| objective.goal.merit(value)).collect::<Vec<_>>())
+            (row, values.map(|(objective, &value)| objective.merit(value)).collect::<Vec<_>>())
         };
         let eligible = (0..self.history.ids.len()).filter(|&row| self.is_eligible(row));
         eligible.map(merits).filter(|(_, merits)| !merits.iter().any(|it| it.is_nan())).unzip()

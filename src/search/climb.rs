@@ -21,7 +21,7 @@ impl Search<'_> {
         let discrete: Vec<_> =
             self.region.free_axes().filter(|&axis| !axes[axis].is_continuous()).collect();
         let mut points = self.slide(score, starts)?;
-        if !discrete.is_empty() {
+        if !discrete.is_empty() || !self.region.space().ingredients().is_empty() {
             let mut hopped = Vec::new();
             for point in top(&points, points.len().div_ceil(2)) {
                 hopped.push(self.hop(score, point, &discrete)?);
@@ -49,7 +49,7 @@ impl Search<'_> {
         Ok(points)
     }
 
-    /// Moves to better open levels along `axes` until there are none.
+    /// Moves to better open levels along `axes`, or to better ingredients, until there are none.
     fn hop(&self, score: &dyn Score, mut point: Found, axes: &[usize]) -> Result<Found> {
         if !self.admits(&point.x) {
             point.value = f64::NEG_INFINITY;
@@ -61,7 +61,8 @@ impl Search<'_> {
             let space = self.region.space();
             let active = axes.iter().filter(|&&axis| space.is_active(axis, &point.x));
             let neighbours = active.flat_map(|&axis| self.neighbours(&point.x, axis));
-            let neighbours = neighbours.map(|x| space.canonical(x)).collect();
+            let mut neighbours = Vec::from_iter(neighbours.map(|x| space.canonical(x)));
+            neighbours.extend(self.exchanges(score, &point.x)?);
             let mut better = self.scored(score, neighbours)?;
             better.retain(|neighbour| neighbour.value > point.value);
             let together = combined(&point.x, &better).into_iter().map(|x| space.canonical(x));
@@ -80,7 +81,10 @@ impl Search<'_> {
         let along = &self.region.space().axes()[axis];
         let ((first, last), own) = (self.region.levels(axis), along.nearest_level(x[axis]));
         let count = last - first + 1;
-        let levels: Vec<u64> = if along.is_categorical() {
+        let levels: Vec<u64> = if let Some(features) = along.features() {
+            let alike = features.nearest(own as usize).into_iter().map(|level| level as u64);
+            alike.filter(|level| (first..=last).contains(level)).take(CATEGORIES as usize).collect()
+        } else if along.is_categorical() {
             (1..count.min(CATEGORIES)).map(|ahead| first + (own - first + ahead) % count).collect()
         } else {
             let strides = std::iter::successors(Some(1), |stride| Some(stride * 3))
@@ -97,10 +101,10 @@ impl Search<'_> {
         levels.into_iter().map(moved).flat_map(|x| self.made_up_for(x, axis)).collect()
     }
 
-    /// `x`, or if its move along `axis` broke a linear constraint, ways for other axes to mend that.
+    /// `x`, or if its move along `axis` broke a limit, ways for other axes to mend that.
     fn made_up_for(&self, x: Vec<f64>, axis: usize) -> Vec<Vec<f64>> {
         let polytope = self.region.space().polytope();
-        if polytope.contains(&x) {
+        if self.region.space().is_within_edges(&x) {
             return vec![x];
         }
         let mut mended = vec![self.region.clone().holding(axis, x[axis]).snap(&x)];

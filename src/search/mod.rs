@@ -1,6 +1,29 @@
 //! The best point of any score within a region.
+//!
+//! ```
+//! use bayesopt::ndarray::{Array1, ArrayView2, ArrayViewMut2};
+//! use bayesopt::rand::SeedableRng;
+//! use bayesopt::search::{Breadth, Found, Region, Score, Search};
+//!
+//! struct Height;
+//!
+//! impl Score for Height {
+//!     fn evaluate(&self, x: ArrayView2<f64>, slopes: Option<ArrayViewMut2<f64>>) -> bayesopt::Result<Array1<f64>> {
+//!         slopes.into_iter().for_each(|mut slopes| slopes.fill(1.0));
+//!         Ok(x.column(0).to_owned())
+//!     }
+//! }
+//!
+//! let region = Region::new(&bayesopt::Space::from_bounds([0.0..=1.0])?).narrowed(0, 0.2, 0.6);
+//! let search = Search { breadth: Breadth { starts: 2, ..Breadth::default() }, ..Search::new(&region) };
+//! let found = search.maximize(&Height, &mut bayesopt::Random::seed_from_u64(0))?;
+//! assert_eq!(found, Some(Found { x: vec![0.6], value: 0.6 }));
+//! # Ok::<(), bayesopt::Error>(())
+//! ```
 
 mod climb;
+mod draw;
+mod exchange;
 mod hit_and_run;
 mod region;
 mod rows;
@@ -26,6 +49,9 @@ const ENUMERATED: usize = 2_048;
 /// A function of coordinates that is to be maximised.
 pub trait Score: Send + Sync {
     /// The score of each row of `x`. If `gradients` is given, it is filled with one row for each.
+    ///
+    /// # Errors
+    /// If a model behind it misbehaves.
     fn evaluate(
         &self,
         x: ArrayView2<f64>,
@@ -34,6 +60,9 @@ pub trait Score: Send + Sync {
 }
 
 /// The score of each of any number of points.
+///
+/// # Errors
+/// Those of `score`.
 pub fn score_all(score: &dyn Score, x: ArrayView2<f64>) -> Result<Vec<f64>> {
     let blocks: Vec<_> = x.axis_chunks_iter(Axis(0), BLOCK).collect();
     let scored: Vec<_> = blocks.into_par_iter().map(|block| score.evaluate(block, None)).collect();
@@ -97,6 +126,9 @@ impl<'a> Search<'a> {
     }
 
     /// The best open point that can be found, unless there is none.
+    ///
+    /// # Errors
+    /// Those of `score`.
     pub fn maximize(&self, score: &dyn Score, random: &mut Random) -> Result<Option<Found>> {
         if let Some(rows) = self.region.space().rows() {
             return self.best_row(score, rows.distinct());

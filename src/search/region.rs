@@ -6,22 +6,21 @@ use super::hit_and_run::HitAndRun;
 use crate::numeric::random::{gaussian, stream};
 use crate::{Random, Space};
 
-/// The most draws that are made for one sample that a predicate accepts.
-const DRAWS: usize = 24;
 /// The most boxes that a pass over the lattice opens.
 const LATTICE_BOXES: usize = 4 * crate::limits::TRIALS;
 
-/// A box within a space, in coordinates. The space's linear constraints and predicates hold in it too.
+/// A box within a space, in coordinates. The space's other limits on the inputs hold in it too.
+/// The [module](super) has an example.
 ///
 /// They may leave nothing of a narrow box. Methods that make a setting then give one that the region
 /// does not [contain](Self::contains).
 #[derive(Clone, Debug)]
 pub struct Region {
-    space: Space,
+    pub(super) space: Space,
     /// On an axis with levels, both ends are levels.
-    bounds: Vec<(f64, f64)>,
+    pub(super) bounds: Vec<(f64, f64)>,
     /// Made when it is first needed.
-    walk: Arc<OnceLock<Option<HitAndRun>>>,
+    pub(super) walk: Arc<OnceLock<Option<HitAndRun>>>,
 }
 
 impl Region {
@@ -90,10 +89,10 @@ impl Region {
         x.iter().zip(&self.bounds).enumerate().all(is_within) && self.space.contains(x)
     }
 
-    /// The setting nearest to `x` that is in the box and meets the linear constraints.
+    /// The setting nearest to `x` that is in the box and meets every limit but the predicates.
     pub fn snap(&self, x: &[f64]) -> Vec<f64> {
-        let (polytope, boxed) = (self.space.polytope(), self.snap_to_box(x));
-        if polytope.is_whole() || boxed.len() < self.bounds.len() || polytope.contains(&boxed) {
+        let (space, boxed) = (&self.space, self.snap_to_box(x));
+        if !space.has_edges() || boxed.len() < self.bounds.len() || space.is_within_edges(&boxed) {
             return boxed;
         }
         self.settle(&boxed).unwrap_or(boxed)
@@ -105,8 +104,8 @@ impl Region {
         self.space.canonical(boxed.collect())
     }
 
-    fn settle(&self, x: &[f64]) -> Option<Vec<f64>> {
-        self.space.nearest(x, &self.bounds).map(|x| self.space.canonical(x))
+    pub(super) fn settle(&self, x: &[f64]) -> Option<Vec<f64>> {
+        self.space.nearest(x, &self.bounds)
     }
 
     /// The setting that stands for a point of the unit cube, such that uniform points stay uniform.
@@ -122,7 +121,7 @@ impl Region {
         self.sample(&mut stream(seed, 0))
     }
 
-    fn place_along(&self, axis: usize, share: f64) -> f64 {
+    pub(super) fn place_along(&self, axis: usize, share: f64) -> f64 {
         let (along, (low, high)) = (&self.space.axes()[axis], self.bounds[axis]);
         if along.is_continuous() || low == high {
             return (low + share * (high - low)).min(high);
@@ -134,39 +133,6 @@ impl Region {
             1.5 * high - 0.5 * along.level(last.saturating_sub(1)),
         );
         along.snap(start + share * (end - start)).max(low).min(high)
-    }
-
-    /// A random setting: uniform in a box, and nearly so under linear constraints.
-    pub fn sample(&self, random: &mut Random) -> Vec<f64> {
-        let polytope = self.space.polytope();
-        let mut x = Vec::new();
-        for _ in 0..DRAWS {
-            let drawn = (0..self.bounds.len()).map(|axis| self.place_along(axis, random.random()));
-            x = self.space.canonical(drawn.collect());
-            if !polytope.contains(&x) {
-                match self.walk_from(&x, random) {
-                    Some(walked) => x = walked,
-                    None => break,
-                }
-            }
-            if !self.space.has_rules() || self.space.contains(&x) {
-                break;
-            }
-        }
-        x
-    }
-
-    /// `drawn`, with the axes that the linear constraints name drawn again within them.
-    fn walk_from(&self, drawn: &[f64], random: &mut Random) -> Option<Vec<f64>> {
-        let polytope = self.space.polytope();
-        let walk = self.walk.get_or_init(|| HitAndRun::new(polytope, &self.bounds)).as_ref()?;
-        let mut x = drawn.to_vec();
-        for (member, number) in polytope.members.iter().zip(walk.numbers(random)) {
-            // A walk is even in numbers, so by itself it would miss most of a log axis.
-            let ceiling = if member.is_log() { drawn[member.index] } else { f64::INFINITY };
-            x[member.index] = member.coordinate(number, &self.bounds).min(ceiling);
-        }
-        self.settle(&x)
     }
 
     /// A setting near `anchor`: some of its axes are moved, by anything from a thousandth of the box

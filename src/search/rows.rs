@@ -121,6 +121,9 @@ impl Score for Nearness<'_> {
 
 impl Region {
     /// Up to `count` random points that stand for the whole region: rows, if there is a pool.
+    ///
+    /// # Errors
+    /// If a row of the pool does not suit the space.
     pub fn representatives(&self, count: usize, random: &mut Random) -> Result<Vec<Vec<f64>>> {
         const TRIES_EACH: usize = 64;
         let Some(rows) = self.space().rows() else {

@@ -76,14 +76,14 @@ impl<'a> Course<'a> {
         rows.flat_map(|row| self.axes.iter().map(move |&axis| points[[row, axis]])).collect()
     }
 
-    /// The nearest point to `x` that meets the linear constraints, moving along the course only.
+    /// The nearest point to `x` within the edges of the space, moving along the course only.
     fn project(&self, x: &[f64]) -> Option<Vec<f64>> {
         let mut bounds: Vec<_> = x.iter().map(|&x| (x, x)).collect();
         self.axes.iter().for_each(|&axis| bounds[axis] = self.region.bounds()[axis]);
-        self.region.space().polytope().project(x, &bounds)
+        self.region.space().nearest(x, &bounds)
     }
 
-    /// Removes from `slopes`, the gradient at `x` along the course, what points out of the polytope.
+    /// Removes from `slopes`, the gradient at `x` along the course, what points over an edge.
     fn bend(&self, x: &[f64], slopes: &mut [f64]) {
         let reach = PROBE / slopes.iter().fold(0.0, |most, slope| slope.abs().max(most));
         let mut probe = x.to_vec();
@@ -96,7 +96,7 @@ impl<'a> Course<'a> {
     }
 
     fn has_faces(&self) -> bool {
-        !self.region.space().polytope().is_whole()
+        self.region.space().has_edges()
     }
 }
 

@@ -1,10 +1,12 @@
-use super::{Domain, Parameter, Value};
+use std::sync::Arc;
+
+use super::{Domain, Features, Parameter, Value};
 use crate::{Error, Result};
 
 /// Results further outside the bounds than this many ranges are modelled as being this far.
 const FARTHEST: f64 = 1e6;
 
-/// Who sets an axis, and to what end.
+/// Who sets an axis, and to what end. [`Axis::role`] gives it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Role {
@@ -21,6 +23,12 @@ pub enum Role {
 /// [0, 1]. A categorical coordinate is the level's index, of which only equality has meaning.
 ///
 /// A *number* is the value in the user's units, or the level's index where the value has none.
+///
+/// ```
+/// let space = bayesopt::Space::builder().real("heat", 20.0..=100.0).build()?;
+/// assert_eq!(space.axes()[0].to_coordinate(40.0)?, 0.25);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Axis {
     parameter: Parameter,
@@ -32,6 +40,7 @@ pub struct Axis {
     step: Option<f64>,
     /// The levels of an ordinal parameter, if they are all numbers.
     numeric_levels: Option<Vec<f64>>,
+    features: Option<Arc<Features>>,
 }
 
 impl Axis {
@@ -48,7 +57,27 @@ impl Axis {
             Domain::Ordinal { values } => values.iter().map(Value::as_number).collect(),
             _ => None,
         };
-        Ok(Self { parameter, role: Role::Design, low, high, log, step, numeric_levels })
+        let features = match (&parameter.descriptors, &parameter.domain) {
+            (None, _) => Ok(None),
+            (Some(given), Domain::Categorical { values }) => {
+                Features::new(given, values).map(|features| Some(Arc::new(features)))
+            }
+            (Some(_), _) => Err("only a categorical parameter takes `descriptors`".into()),
+        };
+        let features = features.map_err(|reason| Error::parameter(&parameter.name, reason))?;
+        let role = Role::Design;
+        let axis = Self { parameter, role, low, high, log, step, numeric_levels, features };
+        if let Some(Err(Error::Parameter { reason, .. })) =
+            axis.parameter.earlier.as_ref().map(|value| axis.encode(value))
+        {
+            return Err(axis.refusal(format!("as its `earlier` value, {reason}")));
+        }
+        Ok(axis)
+    }
+
+    /// What its descriptors say of how alike its levels are.
+    pub(crate) fn features(&self) -> Option<&Features> {
+        self.features.as_deref()
     }
 
     /// The parameter that this axis stands for.
@@ -143,6 +172,9 @@ impl Axis {
     }
 
     /// The coordinate of a number, which may lie outside the bounds.
+    ///
+    /// # Errors
+    /// If it is not finite, not positive on a log scale, or neither a level nor among ordered ones.
     pub fn to_coordinate(&self, number: f64) -> Result<f64> {
         if !number.is_finite() || (self.log && number <= 0.0) {
             let kind = if self.log { "positive" } else { "finite" };
@@ -164,6 +196,8 @@ impl Axis {
             return Value::Real(match coordinate {
                 ..=0.0 => self.low,
                 1.0.. => self.high,
+                // In a range about zero, rounding would leave a trace of an unused ingredient.
+                _ if !self.log && coordinate == self.coordinate_of_position(0.0) => 0.0,
                 _ => self.position(coordinate).clamp(self.low, self.high),
             });
         }
@@ -180,7 +214,12 @@ impl Axis {
     /// The value in this parameter's own type, with its coordinate.
     pub(crate) fn encode(&self, value: &Value) -> Result<(Value, f64)> {
         if let Some(levels) = self.parameter.levels() {
-            match levels.iter().position(|level| level == value) {
+            let spelt_otherwise = || {
+                let key = value.loose_key();
+                let mut alike = (0..levels.len()).filter(|&at| levels[at].loose_key() == key);
+                alike.next().filter(|_| alike.next().is_none())
+            };
+            match levels.iter().position(|level| level == value).or_else(spelt_otherwise) {
                 Some(index) => return Ok((levels[index].clone(), self.level(index as u64))),
                 None if self.numeric_levels.is_none() => return Err(self.unlisted(value)),
                 None => {}

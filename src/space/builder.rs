@@ -1,9 +1,9 @@
 use std::ops::RangeInclusive;
 
-use super::{Domain, Parameter, Space, Value};
+use super::{Descriptors, Domain, Parameter, Space, Value};
 use crate::Result;
 
-/// Collects the parameters of a [`Space`].
+/// Collects the parameters of a [`Space`], which has an example.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct SpaceBuilder {
@@ -74,18 +74,36 @@ impl SpaceBuilder {
     /// assert_eq!(space.decode(&[0.0, 0.0, 0.5]).to_string(), "model = tree, depth = 1");
     /// # Ok::<(), bayesopt::Error>(())
     /// ```
-    pub fn when(
-        mut self,
-        parent: &str,
-        values: impl IntoIterator<Item = impl Into<Value>>,
-    ) -> Self {
-        if let Some(child) = self.parameters.last_mut() {
-            child.when.insert(parent.into(), values.into_iter().map(Into::into).collect());
-        }
+    pub fn when(self, parent: &str, values: impl IntoIterator<Item = impl Into<Value>>) -> Self {
+        let values = values.into_iter().map(Into::into).collect();
+        self.latest(|child| drop(child.when.insert(parent.into(), values)))
+    }
+
+    /// Gives numbers for each level of the latest parameter, by which its levels are alike.
+    /// [`Descriptors`] has an example.
+    pub fn descriptors(self, descriptors: impl Into<Descriptors>) -> Self {
+        self.latest(|parameter| parameter.descriptors = Some(descriptors.into()))
+    }
+
+    /// Makes all trials of one ask share one value of the latest parameter.
+    pub fn per_batch(self) -> Self {
+        self.latest(|parameter| parameter.per_batch = true)
+    }
+
+    /// Gives the value that the latest parameter had in results from before it was added.
+    pub fn earlier(self, value: impl Into<Value>) -> Self {
+        self.latest(|parameter| parameter.earlier = Some(value.into()))
+    }
+
+    fn latest(mut self, change: impl FnOnce(&mut Parameter)) -> Self {
+        self.parameters.last_mut().map(change);
         self
     }
 
     /// Makes the space, or names the parameter that is at fault.
+    ///
+    /// # Errors
+    /// As for [`Space::new`].
     pub fn build(self) -> Result<Space> {
         Space::new(self.parameters)
     }

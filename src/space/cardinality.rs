@@ -93,6 +93,11 @@ impl Ingredient {
         Ok(Self { index, zero, least, gap, groups })
     }
 
+    /// The coordinates of 0 and of the least amount in use.
+    pub fn first_step(&self) -> (f64, f64) {
+        (self.zero, if self.gap.1.is_finite() { self.gap.1 } else { self.gap.0 })
+    }
+
     /// The part of `bounds` in which it is in use that is nearest to `x`, unless there is none.
     pub fn in_use(&self, x: f64, (low, high): (f64, f64)) -> Option<(f64, f64)> {
         if self.least == 0.0 {
@@ -157,7 +162,7 @@ impl Ingredients {
     }
 
     /// Whether few enough are in use at `x`, and enough of each.
-    pub(super) fn allow(&self, x: &[f64], space: &Space) -> bool {
+    pub fn allow(&self, x: &[f64], space: &Space) -> bool {
         let mut room = self.most.clone();
         self.members.iter().filter(|member| x[member.index] != member.zero).all(|member| {
             let amount = space.value_at(x, member.index).and_then(|value| value.as_number());

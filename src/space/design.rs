@@ -5,6 +5,11 @@ use serde::{Deserialize, Serialize};
 use crate::numeric::random::{sobol, stream};
 
 /// How points are spread before there are enough results to model.
+///
+/// ```
+/// let first_of_ten = bayesopt::Design::LatinHypercube.point(0, 10, 3, 7);
+/// assert_eq!(first_of_ten.len(), 3);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

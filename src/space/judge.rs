@@ -69,6 +69,7 @@ impl Space {
         };
         let bounds: Vec<_> = self.axes.iter().zip(coordinates).map(leeway).collect();
         bounds.iter().all(|(low, high)| low <= high)
-            && self.polytope().project(coordinates, &bounds).is_some_and(|x| self.contains(&x))
+            && self.ingredients().allow(coordinates, self)
+            && self.nearest(coordinates, &bounds).is_some_and(|x| self.contains(&x))
     }
 }

@@ -65,7 +65,8 @@ impl LinearConstraint {
         for (name, &weight) in &self.weights {
             let index = space.index_of(name)?;
             let axis = &space.axes()[index];
-            if let Some(fault) = lack_of_order(axis) {
+            let condition = (!axis.parameter().when.is_empty()).then_some("it has a `when`");
+            if let Some(fault) = lack_of_order(axis).or(condition) {
                 let reason = format!("{fault}, so it cannot be in a linear constraint");
                 return Err(Error::parameter(name, reason));
             }

@@ -4,6 +4,7 @@ mod axis;
 mod builder;
 mod cardinality;
 mod condition;
+mod descriptors;
 mod design;
 mod expression;
 mod judge;
@@ -26,6 +27,7 @@ use ndarray::{Array2, ArrayView1, ArrayView2};
 pub use axis::{Axis, Role};
 pub use builder::SpaceBuilder;
 pub use cardinality::Cardinality;
+pub use descriptors::Descriptors;
 pub use design::Design;
 pub use linear::LinearConstraint;
 pub use parameter::{Domain, Parameter};
@@ -33,6 +35,7 @@ pub use point::Point;
 pub use pool::Pool;
 pub use value::Value;
 
+pub(crate) use descriptors::Features;
 pub(crate) use expression::Expression;
 pub(crate) use judge::RESOLUTION;
 pub(crate) use polytope::Polytope;
@@ -71,12 +74,18 @@ impl Space {
     }
 
     /// A space of real parameters named `x0`, `x1` and so on.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
     pub fn from_bounds(bounds: impl IntoIterator<Item = RangeInclusive<f64>>) -> Result<Self> {
         let add = |builder: SpaceBuilder, (index, range)| builder.real(&format!("x{index}"), range);
         bounds.into_iter().enumerate().fold(Self::builder(), add).build()
     }
 
     /// A space of the given parameters.
+    ///
+    /// # Errors
+    /// If there are none or too many, a name is used twice, or one is ill defined.
     pub fn new(parameters: Vec<Parameter>) -> Result<Self> {
         if !(1..=limits::PARAMETERS).contains(&parameters.len()) {
             let (most, given) = (limits::PARAMETERS, parameters.len());
@@ -106,6 +115,9 @@ impl Space {
     }
 
     /// The position of a parameter among the axes.
+    ///
+    /// # Errors
+    /// If no parameter has this name.
     pub fn index_of(&self, name: &str) -> Result<usize> {
         self.names.iter().position(|known| known == name).ok_or_else(|| {
             Error::parameter(
@@ -116,6 +128,9 @@ impl Space {
     }
 
     /// The coordinates of a point, which may lie outside the bounds.
+    ///
+    /// # Errors
+    /// If a value is lacking, is for no parameter, or does not suit its parameter.
     pub fn encode(&self, point: impl Into<Point>) -> Result<Vec<f64>> {
         Ok(self.resolve(&point.into())?.1)
     }
@@ -193,6 +208,11 @@ impl Space {
     /// Whether some axis has this role.
     pub fn has_role(&self, role: Role) -> bool {
         self.axes.iter().any(|axis| axis.role == role)
+    }
+
+    /// The axes along which all trials of one ask share a value.
+    pub(crate) fn per_batch_axes(&self) -> impl Iterator<Item = usize> {
+        (0..self.dimension()).filter(|&axis| self.axes[axis].parameter().per_batch)
     }
 
     /// The axes along which a function has a slope: all but the categorical ones.

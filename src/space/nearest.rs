@@ -16,16 +16,18 @@ impl Space {
     /// A setting near `x` within the bounds and [the edges](Self::is_within_edges), if one is found.
     /// Categories stay as they are.
     pub(crate) fn nearest(&self, x: &[f64], bounds: &[(f64, f64)]) -> Option<Vec<f64>> {
-        let ingredients = self.ingredients();
+        let (ingredients, mut bounds) = (self.ingredients(), bounds.to_vec());
         if ingredients.is_empty() {
-            return self.onto_edges(x, bounds);
+            return self.onto_edges(x, &bounds).map(|x| self.canonical(x));
         }
-        let allowed = |x: &Vec<f64>| ingredients.allow(x, self);
-        let with_largest = self.onto_edges(x, &ingredients.support(x, bounds, false));
-        with_largest.filter(allowed).or_else(|| {
-            let inside = self.polytope().project(x, bounds)?;
-            self.onto_edges(x, &ingredients.support(&inside, bounds, true)).filter(allowed)
-        })
+        for member in ingredients.members().iter().filter(|it| !self.is_active(it.index, x)) {
+            bounds[member.index] = (member.zero, member.zero);
+        }
+        let using = |ranked: &[f64], is_generous| {
+            let near = self.onto_edges(x, &ingredients.support(ranked, &bounds, is_generous))?;
+            Some(self.canonical(near)).filter(|near| ingredients.allow(near, self))
+        };
+        using(x, false).or_else(|| using(&self.polytope().project(x, &bounds)?, true))
     }
 
     fn onto_edges(&self, x: &[f64], bounds: &[(f64, f64)]) -> Option<Vec<f64>> {
@@ -36,7 +38,7 @@ impl Space {
         let is_movable = |axis: usize| {
             bounds[axis].0 < bounds[axis].1 && lack_of_order(&self.axes[axis]).is_none()
         };
-        let mut found = None;
+        let (mut found, mut last_move) = (None, f64::INFINITY);
         for step in 1..=STEPS {
             let edges = self.rules_at(&at).map(|rule| rule.edges(&at, self, is_movable));
             let Some(edges) = edges.collect::<Option<Vec<_>>>() else { break };
@@ -50,9 +52,12 @@ impl Space {
             if self.polytope().contains(&at) && self.broken_rules(&at).next().is_none() {
                 found = Some(at.clone());
             }
-            if moved == 0.0 || found.is_some() && (moved < FLAT || step >= AIMED_STEPS) {
+            // Steps that stop shrinking are circling an edge that is not there.
+            let is_lost = moved == 0.0 || step > AIMED_STEPS + 1 && moved > last_move;
+            if is_lost || found.is_some() && (moved < FLAT || step >= AIMED_STEPS) {
                 break;
             }
+            last_move = moved;
         }
         found
     }

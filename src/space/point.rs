@@ -59,6 +59,9 @@ impl Point {
     }
 
     /// The value of a parameter of any type.
+    ///
+    /// # Errors
+    /// If the point has no value for it, as when it is inactive.
     pub fn get(&self, name: &str) -> Result<&Value> {
         let found = self.iter().find(|(known, _)| *known == name);
         found
@@ -67,6 +70,9 @@ impl Point {
     }
 
     /// The value of a numeric parameter.
+    ///
+    /// # Errors
+    /// If the point has no value for it, or that is not a number.
     pub fn real(&self, name: &str) -> Result<f64> {
         self.get(name)?
             .as_number()
@@ -74,6 +80,9 @@ impl Point {
     }
 
     /// The value of a parameter that takes whole numbers.
+    ///
+    /// # Errors
+    /// If the point has no value for it, or that is not a whole number.
     pub fn integer(&self, name: &str) -> Result<i64> {
         self.get(name)?
             .as_integer()
@@ -81,8 +90,15 @@ impl Point {
     }
 
     /// The value of a parameter whose levels are text.
+    ///
+    /// # Errors
+    /// If the point has no value for it, or that is not text.
     pub fn text(&self, name: &str) -> Result<&str> {
         self.get(name)?.as_text().ok_or_else(|| Error::parameter(name, "its value is not text"))
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.values.is_empty()
     }
 
     /// Every value, in order.
@@ -91,6 +107,9 @@ impl Point {
     }
 
     /// Every value as a number, in order.
+    ///
+    /// # Errors
+    /// If a value is not a number.
     pub fn to_vec(&self) -> Result<Vec<f64>> {
         let number = |value: &Value| {
             value.as_number().ok_or_else(|| Error::invalid(format!("`{value}` is not a number")))

@@ -208,9 +208,9 @@ impl Space {
         if !self.is_inferred() {
             return self.clone().with_pool(pool);
         }
-        if !self.polytope().is_whole() {
+        if !self.polytope().is_whole() || !self.ingredients().is_empty() {
             return Err(Error::invalid(
-                "under linear constraints, only a space whose parameters are declared can change its pool",
+                "under linear constraints or a cardinality, only a space whose parameters are declared can change its pool",
             ));
         }
         let all = pool.parameters();

@@ -198,7 +198,7 @@ impl Space {
     /// steps or beyond the bounds stays where it is.
     pub(super) fn value_at(&self, x: &[f64], axis: usize) -> Option<Cow<'_, Value>> {
         let (along, at) = (&self.axes[axis], x[axis]);
-        Some(match along.parameter().levels() {
+        self.is_active(axis, x).then(|| match along.parameter().levels() {
             _ if (along.snap(at) - at).abs() > TOLERANCE => Cow::Owned(along.to_number(at).into()),
             Some(levels) => Cow::Borrowed(&levels[along.nearest_level(at) as usize]),
             None => Cow::Owned(along.decode(at)),

@@ -59,6 +59,13 @@ impl Value {
         number.unwrap_or_else(|| self.to_string().nfc().collect())
     }
 
+    /// The same, but text that spells a number is that number: "1.0" is the level 1.
+    pub(crate) fn loose_key(&self) -> String {
+        let spelt =
+            self.as_text().and_then(|text| text.parse().ok()).filter(|it: &f64| it.is_finite());
+        spelt.map_or_else(|| self.key(), |number| Self::Real(number).key())
+    }
+
     /// The text, if this is text.
     pub fn as_text(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }

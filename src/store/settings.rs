@@ -28,7 +28,7 @@ pub(super) struct Source {
 impl Source {
     pub fn new(text: &str, files: &Files) -> Self {
         let mut study = parse(text, files).unwrap_or_default();
-        let paths: Vec<_> = paths_in(&mut study).map(|path| path.clone()).collect();
+        let paths: Vec<_> = study.paths_mut().map(|path| path.clone()).collect();
         Self { checksum: checksum(text, &paths), text: text.into(), paths }
     }
 
@@ -66,15 +66,10 @@ pub fn to_toml(study: &Study) -> Result<String> {
 
 fn parse(text: &str, files: &Files) -> Result<Study> {
     let mut study: Study = toml_edit::de::from_str(text).map_err(|error| blame(files, error))?;
-    for path in paths_in(&mut study) {
+    for path in study.paths_mut() {
         *path = std::path::absolute(files.folder().join(&path)).map_err(at(files.study()))?;
     }
     Ok(study)
-}
-
-/// The files that a study names, which are relative to the study file.
-fn paths_in(study: &mut Study) -> impl Iterator<Item = &mut PathBuf> {
-    study.pool.iter_mut().map(|pool| &mut pool.path)
 }
 
 fn checksum(text: &str, paths: &[PathBuf]) -> u32 {

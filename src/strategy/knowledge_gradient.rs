@@ -88,6 +88,7 @@ impl Batch<'_> {
         beliefs.limits().is_empty()
             && beliefs.success().is_none()
             && !setup.space.has_conditions()
+            && setup.space.per_batch_axes().next().is_none()
             && self.nearness().is_none()
             && setup.max_step.is_none()
             && setup.diversity.kind == Picking::Conditioned

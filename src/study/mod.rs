@@ -1,8 +1,19 @@
 //! A study described as data, for files and for callers in other languages.
+//!
+//! Each choice of a part is read from its name, or from a map with its `kind` and its settings:
+//!
+//! ```
+//! use bayesopt::study::{KernelChoice, StrategyChoice};
+//!
+//! let strategy: StrategyChoice = serde_json::from_str(r#""trust_region""#)?;
+//! let kernel: KernelChoice = serde_json::from_str(r#"{"kind": "matern32", "metric": "shared"}"#)?;
+//! # Ok::<(), serde_json::Error>(())
+//! ```
 
 mod acquisition;
 mod choice;
 mod correlated;
+mod descriptors;
 mod dsa;
 mod kernel;
 mod model;
@@ -49,6 +60,9 @@ pub struct Study {
     /// The inputs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parameters: Vec<Parameter>,
+    /// Parameters that earlier trials had, and that the study goes on without.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dropped: Vec<String>,
     /// The file whose rows are the only points that may be suggested.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pool: Option<PoolChoice>,
@@ -63,7 +77,7 @@ pub struct Study {
     pub cardinality: Vec<Cardinality>,
     /// The outcomes to make as good as possible.
     pub objectives: Vec<Objective>,
-    /// Bounds on measured outcomes.
+    /// Bounds on outcomes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub constraints: Vec<Constraint>,
     /// Whether a point may be suggested again.
@@ -108,6 +122,9 @@ pub struct Study {
 
 impl Study {
     /// A builder with these parts, to build, to resume, or to add parts of one's own to.
+    ///
+    /// # Errors
+    /// If the space or a part is ill defined, or a file that it names cannot be read.
     pub fn builder(&self) -> Result<OptimizerBuilder> {
         let mut space = self.space()?.subject_to(self.linear_constraints.clone())?;
         space = self.cardinality.iter().cloned().try_fold(space, Space::cardinality)?;
@@ -117,7 +134,7 @@ impl Study {
         builder = self.constraints.iter().cloned().fold(builder, OptimizerBuilder::constraint);
         builder = self.max_step.iter().cloned().fold(builder, OptimizerBuilder::max_step);
         builder = self.proximal.iter().cloned().fold(builder, OptimizerBuilder::proximal);
-        builder = builder.diversity(self.batch.unwrap_or_default());
+        builder = builder.dropped(&self.dropped).diversity(self.batch.unwrap_or_default());
         builder = builder.pool_may_change(self.pool.as_ref().is_some_and(|pool| pool.may_change));
         if let Some(strategy) = &self.strategy {
             builder = builder.strategy(strategy.build());
@@ -133,6 +150,13 @@ impl Study {
 }
 
 /// A [`Study`] with its [`State`]: all that is needed to go on.
+///
+/// ```no_run
+/// let mut saved = bayesopt::SavedStudy::load("study.json")?;
+/// saved.study.rules.push("volts * amps <= 120".into());
+/// let optimizer = saved.resume()?;
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SavedStudy {
     /// The trials, and what was learnt from them. It is read first, since it holds the format.
@@ -145,16 +169,25 @@ pub struct SavedStudy {
 
 impl SavedStudy {
     /// The optimizer that goes on from here.
+    ///
+    /// # Errors
+    /// As for [`Study::builder`] and [`OptimizerBuilder::resume`].
     pub fn resume(self) -> Result<Optimizer> {
         self.study.builder()?.resume(self.state)
     }
 
     /// Writes it as JSON. The file is replaced in one step, so a crash leaves the old one or the new.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         write_file(path.as_ref(), self)
     }
 
     /// Reads what [`save`](Self::save) wrote.
+    ///
+    /// # Errors
+    /// If the file cannot be read, is damaged, or is from a newer release.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         read_file(path.as_ref())
     }

@@ -36,7 +36,7 @@ impl PoolChoice {
 impl Study {
     /// The parameters, limited to the pool if there is one.
     pub(super) fn space(&self) -> Result<Space> {
-        let declared = || Space::new(self.parameters.clone());
+        let declared = || Space::new(self.described_parameters()?);
         match &self.pool {
             None => declared(),
             Some(choice) if self.parameters.is_empty() => {

@@ -17,6 +17,8 @@ pub struct Data {
     scale: Scale,
     warp: Warp,
     extent: f64,
+    /// What the outcome can be, in the user's units.
+    pub(super) range: (f64, f64),
 }
 
 impl Data {
@@ -60,6 +62,7 @@ impl Data {
             scale: Scale::IDENTITY,
             warp: Warp::None,
             extent: 1.0,
+            range: (f64::NEG_INFINITY, f64::INFINITY),
         };
         Ok(data.warped(Warp::None))
     }
@@ -83,6 +86,11 @@ impl Data {
         }
         self.deviations.assign(&ArrayView1::from(deviations));
         Ok(self)
+    }
+
+    /// The same results, of an outcome that can only lie in this range.
+    pub(crate) fn within(self, range: (f64, f64)) -> Self {
+        Self { range, ..self }
     }
 
     /// The same results with smaller values counting as better.

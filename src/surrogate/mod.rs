@@ -15,12 +15,15 @@
 //! # Ok::<(), bayesopt::Error>(())
 //! ```
 
+mod bounded;
 mod censored;
 mod choice;
+mod computed;
 mod data;
 mod fit;
 mod gp;
 mod importance;
+mod miss;
 mod mixture;
 mod model;
 mod penalised;

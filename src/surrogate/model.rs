@@ -20,6 +20,10 @@ pub struct Estimate {
     pub mean: Vec<f64>,
     /// Its standard deviation.
     pub sd: Vec<f64>,
+    /// The lower end of its 95% interval, which keeps to the outcome's range.
+    pub low: Vec<f64>,
+    /// The upper end.
+    pub high: Vec<f64>,
 }
 
 /// A fitted surrogate: a [`Posterior`], or a weighted [set](Self::average) of them, with the data and
@@ -97,7 +101,7 @@ impl Model {
         self.prior.as_ref()
     }
 
-    fn with_posterior(&self, posterior: Arc<dyn Posterior>) -> Self {
+    pub(super) fn with_posterior(&self, posterior: Arc<dyn Posterior>) -> Self {
         Self { posterior, ..self.clone() }
     }
 
@@ -144,8 +148,7 @@ impl Model {
                 .collect())
         };
         let blocks: Vec<_> = blocks.into_par_iter().map(moments).collect::<Result<_>>()?;
-        let (mean, sd) = blocks.into_iter().flatten().unzip();
-        Ok(Estimate { mean, sd })
+        Ok(Estimate::within(blocks.into_iter().flatten(), self.data.range))
     }
 
     /// The model after one more result in the user's units, with nothing refitted. For a Gaussian

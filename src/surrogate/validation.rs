@@ -12,7 +12,7 @@ use crate::numeric::random::stream;
 use crate::{Error, Result};
 
 /// A normal variable is within this many deviations of its mean 95% of the time.
-const INTERVAL: f64 = 1.959_964;
+pub(super) const INTERVAL: f64 = 1.959_964;
 
 /// How well a surrogate predicts results that it has not seen, all in the user's units.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -104,7 +104,8 @@ fn predict(
         let reach = INTERVAL
             * (model.caution.powi(2) * variance + model.posterior().noise_variance()).sqrt();
         let (a, b) = (scale.to_user(mean - reach), scale.to_user(mean + reach));
-        (row, [scale.moments(mean, variance.sqrt()).0, a.min(b), a.max(b)])
+        let expected = super::bounded::clipped(scale.moments(mean, variance.sqrt()), data.range).0;
+        (row, [expected, a.min(b), a.max(b)].map(|it| it.clamp(data.range.0, data.range.1)))
     };
     Ok(held_out.iter().enumerate().map(entry).collect())
 }

@@ -75,7 +75,7 @@ impl Table {
     }
 
     /// The index among [`columns`](Self::columns) of the one with this name.
-    fn column(&self, name: &str) -> Result<usize> {
+    pub(crate) fn column(&self, name: &str) -> Result<usize> {
         find_name(self.columns().iter().map(String::as_str), name).ok_or_else(|| {
             let fault = if self.has(name) { "more than one" } else { "no" };
             let known = self.columns().join("`, `");

@@ -37,6 +37,12 @@ impl Method for Published {
                 "as published makes its own surrogates: give it a kernel and a mean instead",
             ));
         }
+        if setup.is_formula(&setup.objectives()[0].name) {
+            return Err(Error::component(
+                "Dsa",
+                "as published models its objective, so takes no formula",
+            ));
+        }
         // A kernel that names parameters cannot see a subset that lacks them.
         let space = setup.space();
         (0..space.dimension()).try_for_each(|axis| subset_process(setup, &[axis]).check(space))

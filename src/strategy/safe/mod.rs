@@ -109,8 +109,8 @@ impl Safe {
 
 fn modelled_rows(round: &Round) -> Result<Vec<usize>> {
     let (history, setup) = (round.history(), round.setup());
-    let (count, goal) = (history.ids.len(), setup.objectives()[0].goal);
-    let merit = |row: usize| goal.merit(history.values[[row, 0]]).max(f64::MIN);
+    let (count, objective) = (history.ids.len(), &setup.objectives()[0]);
+    let merit = |row: usize| objective.merit(history.values[[row, 0]]).max(f64::MIN);
     let safe = (0..count).filter(|&row| history.is_feasible(row, setup));
     let best = safe.max_by(|&a, &b| merit(a).total_cmp(&merit(b))).ok_or_else(|| {
         Error::Stuck(
@@ -128,8 +128,8 @@ fn modelled_rows(round: &Round) -> Result<Vec<usize>> {
 impl Strategy for Safe {
     fn check(&self, setup: &Setup) -> Result<()> {
         let refusal = |reason: String| Err(Error::component(self.name(), reason));
-        if setup.constraints().is_empty() {
-            return refusal("needs a constraint on an outcome, to say what is safe".into());
+        if setup.measured_constraints().next().is_none() {
+            return refusal("needs a constraint on a measured outcome, to say what is safe".into());
         }
         let variations = self.variation.values().map(|&value| ("variation", value));
         for (setting, value) in
@@ -144,7 +144,7 @@ impl Strategy for Safe {
         match self
             .variation
             .keys()
-            .find(|name| setup.constraints().iter().all(|each| each.name != **name))
+            .find(|name| setup.measured_constraints().all(|each| each.name != **name))
         {
             Some(name) => Err(Error::outcome(name, "it has a `variation` but no constraint")),
             None => setup.check_acquisition(),

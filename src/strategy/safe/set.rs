@@ -33,7 +33,7 @@ impl SafeSet {
         memory: &mut Memory,
     ) -> Result<Self> {
         let (history, setup) = (round.history(), round.setup());
-        let limits = setup.constraints().iter().flat_map(|each| {
+        let limits = setup.measured_constraints().flat_map(|each| {
             [(each.min, 1.0), (each.max, -1.0)]
                 .map(|(limit, side)| Some((each.name.as_str(), limit?, side)))
         });
