@@ -86,7 +86,15 @@ pub enum Error {
         /// What is wrong.
         source: Box<dyn std::error::Error + Send + Sync>,
     },
-    /// A CSV file is malformed or ambiguous. The message names the file and the place in it.
+    /// A workbook is damaged or too large, or a sheet cannot be written.
+    #[error("{what}: {source}")]
+    Sheet {
+        /// What could not be done.
+        what: String,
+        /// Why not.
+        source: Box<dyn std::error::Error + Send + Sync>,
+    },
+    /// A sheet is malformed or ambiguous. The message names the file and the place in it.
     #[error("{0}")]
     Table(String),
     /// A file could not be read or written.

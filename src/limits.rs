@@ -18,5 +18,7 @@ pub const TRIALS: usize = 1_000_000;
 pub const BATCH: usize = 1_000;
 /// Results in an exact Gaussian process, whose memory grows with their square.
 pub const EXACT_RESULTS: usize = 10_000;
+/// Bytes that an `.xlsx` or `.ods` workbook unpacks to.
+pub const WORKBOOK_BYTES: usize = 256 << 20;
 /// Bytes in one request to the pipe.
 pub const REQUEST_BYTES: usize = 256 << 20;

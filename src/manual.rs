@@ -14,6 +14,7 @@ pages! {
     objectives: "docs/objectives.md",
     pools: "docs/pools.md",
     saving: "docs/saving.md",
+    sheets: "docs/sheets.md",
     spaces: "docs/spaces.md",
     strategies: "docs/strategies.md",
     readme: "README.md",

@@ -8,10 +8,12 @@ mod digits;
 mod event;
 mod front;
 mod measurement;
+#[cfg(feature = "csv")]
+mod notes;
 mod position;
 mod read;
 mod rehearsal;
-mod rounding;
+pub(crate) mod rounding;
 mod rows;
 mod state;
 mod stop;

@@ -21,17 +21,21 @@ impl Trial {
 }
 
 impl Point {
-    /// Whether it has every setting of `exact`, to the digits with which it is written.
+    /// Whether each setting that it has is that of `exact`, to the digits with which it is written.
     pub(crate) fn is_rounding_of(&self, exact: &Self) -> bool {
-        exact.iter().all(|(name, exact)| {
-            self.get(name).is_ok_and(|written| written == exact || rounds_to(exact, written))
+        let rounds_to = |exact: &Value, written: &Value| {
+            let numbers = exact.as_number().zip(written.as_number());
+            numbers
+                .is_some_and(|(exact, written)| (exact - written).abs() <= rounding_error(written))
+        };
+        self.iter().all(|(name, written)| {
+            exact.get(name).is_ok_and(|exact| written == exact || rounds_to(exact, written))
         })
     }
 }
 
-fn rounds_to(exact: &Value, written: &Value) -> bool {
-    exact.as_number().zip(written.as_number()).is_some_and(|(exact, written)| {
-        let decimals = written.to_string().split_once('.').map_or(0, |(_, digits)| digits.len());
-        (exact - written).abs() <= 0.5001 * 0.1_f64.powi(decimals as i32)
-    })
+/// The most by which a number that was rounded to `written` can differ from it.
+pub(crate) fn rounding_error(written: f64) -> f64 {
+    let decimals = written.to_string().split_once('.').map_or(0, |(_, digits)| digits.len());
+    0.5001 * 0.1_f64.powi(decimals as i32)
 }

@@ -1,35 +1,39 @@
-//! Trials as CSV: the sheets that people fill in, and the results that they hand back.
+//! Trials as sheets: those that people fill in, and the results that they hand back.
+//!
+//! ```
+//! use bayesopt::operation::Campaign;
+//! use bayesopt::sheet::{self, Rules};
+//! use bayesopt::table::Table;
+//!
+//! let mut campaign = Campaign::new(serde_json::from_str(r#"{
+//!     "parameters": [{"name": "heat", "type": "real", "low": 20, "high": 90}],
+//!     "objectives": [{"name": "yield", "goal": "maximize"}]
+//! }"#)?)?;
+//! let table = Table::from_bytes("results", "heat;yield;operator\n40;71,5 %;Ana\n".into())?;
+//! assert_eq!(sheet::tell(&mut campaign, &table, Rules::default())?.recorded, 1);
+//! assert_eq!(sheet::tell(&mut campaign, &table, Rules::default())?.known, 1);
+//!
+//! let optimizer = &campaign.optimizer;
+//! let export = sheet::results(optimizer, &Vec::from_iter(optimizer.trials()));
+//! assert_eq!(export.to_csv()?, b"id,heat,yield,status,reason,operator\n0,40,71.5,complete,,Ana\n");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod amend;
+mod claim;
+mod headings;
+mod matching;
+mod notes;
 mod read;
+mod save;
+mod summary;
 mod tell;
 mod write;
 
-use crate::Optimizer;
-
-use read::Reader;
+pub use amend::{amendment, setting};
+pub use headings::sd_field;
 pub use read::points;
-pub use tell::{Rules, Summary, tell};
-pub use write::{Sheet, batch, predictions, results};
-
-/// The column or JSON field that gives an outcome's noise.
-pub fn sd_field(outcome: &str, optimizer: &Optimizer) -> String {
-    own_column(&format!("{outcome}_sd"), optimizer)
-}
-
-/// The name of one of our own columns, which gives way to a parameter or an outcome of that name.
-fn own_column(name: &str, optimizer: &Optimizer) -> String {
-    let parameters = optimizer.space().axes().iter().map(|axis| axis.name());
-    let taken: Vec<_> = parameters.chain(optimizer.setup().outcomes()).collect();
-    let mut name = name.to_owned();
-    while taken.iter().any(|other| other.eq_ignore_ascii_case(&name)) {
-        name.insert_str(0, "trial_");
-    }
-    name
-}
-
-/// Text that a spreadsheet will not run as a formula.
-fn defused(text: &str) -> String {
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@'])
-        && !text.parse().is_ok_and(f64::is_finite);
-    if is_formula { format!("'{text}") } else { text.into() }
-}
+pub use save::Sheet;
+pub use summary::Summary;
+pub use tell::{Rules, tell};
+pub use write::{batch, predict, predictions, results};

@@ -1,143 +1,180 @@
-//! Telling a sheet, so that telling it again adds only its new rows.
+//! Telling a sheet, so that telling it again adds only what is new in it.
 
-use std::collections::HashMap;
-use std::fmt;
-
-use crate::table::Table;
-use crate::{Error, Optimizer, Point, Result, Status, Trial, Value};
-use serde_json::json;
-
-use super::{Reader, own_column};
+use super::Summary;
+use super::amend::entry_of;
+use super::claim::Claim;
+use super::headings;
+use super::matching::assign;
+use super::notes::is_same;
+use super::read::Reader;
 use crate::operation::{Campaign, Entry};
+use crate::table::Table;
+use crate::{Error, Point, Result, Status, Trial};
 
-/// How a sheet is told.
+/// How a sheet is told. The [module](super) has an example.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Rules {
-    /// Let a row replace the result that its trial already has
+    /// Let a row replace the result that its trial already has.
     pub amend: bool,
-    /// Ignore the id column, as for the export of another study
+    /// The id column is not this study's, as in the export of another.
     pub past: bool,
 }
 
-/// What became of a sheet's rows.
-#[derive(Default)]
-pub struct Summary {
-    recorded: usize,
-    known: usize,
-    empty: usize,
-    /// How many of the new results lie outside the limits on the inputs.
-    outside: usize,
-    unknown_columns: Vec<String>,
-}
-
-/// Tells a sheet.
+/// Records the results in a table. Each row closes its pending trial, fills in a result that lacked
+/// some outcomes, is known already, or is added as a new trial.
 ///
-/// On an error some rows may have been told: the caller discards the campaign.
+/// # Errors
+/// If a row is faulty or ambiguous, or contradicts its trial's result. Nothing has changed.
 pub fn tell(campaign: &mut Campaign, table: &Table, rules: Rules) -> Result<Summary> {
-    let before = campaign.clone();
-    let id_column = own_column("id", &before.optimizer);
-    if rules.amend && !table.has(&id_column) {
-        return Err(Error::Invalid(format!(
-            "--amend needs a column `{id_column}`, to say which trials to correct; `export` lists the ids"
+    let optimizer = &campaign.optimizer;
+    let reader = Reader::new(table, optimizer, !rules.past)?;
+    let (table, absent) = (&reader.table, reader.absent_outcomes());
+    if rules.amend && reader.id.is_none() {
+        return Err(table.error(format!(
+            "--amend needs a column `{}`, to say which trials to correct; `export` lists the ids",
+            headings::own("id", optimizer)
         )));
     }
-    let reader = Reader::new(table, &before.optimizer)?;
-    let unknown_columns = reader.unknown_columns().into_iter().map(String::from).collect();
-    let mut summary = Summary { unknown_columns, ..Summary::default() };
-    // Equal rows are replicates, so each earlier result accounts for one row only.
-    let mut earlier: HashMap<String, Vec<u64>> = HashMap::new();
-    for trial in before.ever_told() {
-        let values = trial.values().iter().map(|(name, &value)| (name, value));
-        earlier
-            .entry(fingerprint(trial.point().values().iter(), values))
-            .or_default()
-            .push(trial.id());
+    if absent.len() == optimizer.setup().measured_outcomes().len() {
+        table.column(&absent[0])?;
     }
-    let awaited: Vec<u64> = before.optimizer.pending().map(Trial::id).collect();
+    let mut summary = Summary { absent, passed_over: table.passed_over()?, ..Summary::default() };
+    let mut rows = Vec::new();
     for row in table.rows()? {
         let row = row?;
-        let Some(entry) = reader.entry(&row, !rules.past)? else {
-            summary.empty += 1;
-            continue;
-        };
-        let told = tell_row(campaign, entry, &mut earlier, &awaited, rules);
-        let is_new = told.map_err(|error| row.error(error.to_string()))?;
-        *(if is_new { &mut summary.recorded } else { &mut summary.known }) += 1;
-    }
-    let Campaign { optimizer, .. } = &*campaign;
-    let is_outside = |trial: &&Trial| {
-        optimizer.space().encode(trial.point()).is_ok_and(|x| !optimizer.space().contains(&x))
-    };
-    let is_new = |trial: &&Trial| before.optimizer.trial(trial.id()).ok() != Some(trial);
-    summary.outside = optimizer.trials().iter().filter(is_new).filter(is_outside).count();
-    Ok(summary)
-}
-
-/// Records an entry unless it was told before, and says whether anything changed.
-fn tell_row(
-    campaign: &mut Campaign,
-    entry: Entry,
-    earlier: &mut HashMap<String, Vec<u64>>,
-    awaited: &[u64],
-    rules: Rules,
-) -> Result<bool> {
-    let optimizer = &mut campaign.optimizer;
-    let old = entry.id.map(|id| optimizer.trial(id).cloned()).transpose()?;
-    let point = completed(&entry.params.clone().unwrap_or_default(), old.as_ref(), optimizer)?;
-    let values = entry.values.iter().filter_map(|(name, value)| Some((name, (*value)?)));
-    let twins = earlier.entry(fingerprint(point.values().iter(), values)).or_default();
-    let twin = twins.iter().position(|&id| entry.id.is_none_or(|own| own == id));
-    let was_told = twin.map(|index| twins.swap_remove(index)).is_some();
-    match &old {
-        Some(_) if rules.amend => campaign.record(&entry)?,
-        _ if was_told => return Ok(false),
-        Some(old) => optimizer.tell(old.id(), entry.measurement())?,
-        None => {
-            let mut awaited = awaited.iter().filter_map(|&id| optimizer.trial(id).ok());
-            let own =
-                awaited.find(|trial| trial.status() == Status::Pending && *trial.point() == point);
-            let id = own.map(Trial::id);
-            campaign.record(&Entry { id, ..entry })?;
+        match reader.entry(&row)? {
+            Some(entry) => rows.push((row.line(), entry)),
+            None => summary.empty += 1,
         }
     }
-    old.map_or(Ok(true), |old| Ok(*campaign.optimizer.trial(old.id())? != old))
+    let at = |line: u64| move |error: Error| table.error(format!("line {line}: {error}"));
+
+    let mut claims = Vec::new();
+    for (line, entry) in rows.iter().filter(|(_, entry)| entry.id.is_none()) {
+        let point = entry.params.clone().unwrap_or_default();
+        claims.push(Claim::new(entry, &point, optimizer).map_err(at(*line))?);
+    }
+    let taken = rows.iter().filter_map(|(_, entry)| entry.id).collect();
+    let found = assign(&claims, campaign, taken, rules.past);
+    let mut found = found.into_iter().zip(&claims);
+
+    let mut teller = Teller { campaign: campaign.clone(), summary };
+    for (line, entry) in &rows {
+        teller.summary.notes.extend(entry.notes.keys().cloned());
+        let told = match entry.id {
+            Some(id) => teller.tell_trial(id, entry.clone(), rules),
+            None => match found.next() {
+                Some((Some(trial), claim)) if trial.is_open() => {
+                    // Settings that only rounding has put off a mixture or a pool are kept as suggested.
+                    let params = entry.params.clone().filter(|_| !claim.is_stray);
+                    teller.record(Entry { id: Some(trial.id()), params, ..entry.clone() })
+                }
+                Some((Some(trial), _)) => teller.update(trial, entry.clone()),
+                _ => teller.record(entry.clone()),
+            },
+        };
+        told.map_err(at(*line))?;
+    }
+    *campaign = teller.campaign;
+    Ok(teller.summary)
 }
 
-/// Every setting in the order of the space, with those that a row leaves out as they were suggested.
-fn completed(given: &Point, trial: Option<&Trial>, optimizer: &Optimizer) -> Result<Point> {
-    let setting = |name: &str| match (given.get(name), trial) {
-        (Ok(value), _) => Ok(value),
-        (Err(_), Some(trial)) => trial.point().get(name),
-        (Err(_), None) => Err(Error::Invalid(format!(
-            "there is no value for `{name}`: its cell is empty, or no column has that name"
-        ))),
-    };
-    let names = optimizer.space().axes().iter().map(|axis| axis.name());
-    names.map(|name| Ok((name, setting(name)?.clone()))).collect()
+/// A copy of the campaign, which replaces it once every row has been told.
+struct Teller {
+    campaign: Campaign,
+    summary: Summary,
 }
 
-/// Text that is the same for equal results at equal settings.
-fn fingerprint<'a>(
-    settings: impl Iterator<Item = &'a Value>,
-    values: impl Iterator<Item = (&'a String, f64)>,
-) -> String {
-    let settings = settings.map(|value| value.as_number().map_or(json!(value), |it| json!(it)));
-    json!([settings.collect::<Vec<_>>(), values.collect::<Vec<_>>()]).to_string()
-}
+impl Teller {
+    /// Tells a row that has an id.
+    fn tell_trial(&mut self, id: u64, mut entry: Entry, rules: Rules) -> Result<()> {
+        let Campaign { optimizer, replaced, .. } = &self.campaign;
+        let trial = optimizer.trial(id)?;
+        if trial.is_open() {
+            return self.record(entry);
+        }
+        if rules.amend {
+            let old = entry_of(trial, optimizer);
+            let is_absent = |name: &String| self.summary.absent.contains(name);
+            entry.values.extend(old.values.into_iter().filter(|(name, _)| is_absent(name)));
+            let kept = old.sd.into_iter().flatten().filter(|(name, _)| is_absent(name));
+            entry.sd.get_or_insert_default().extend(kept);
+            return self.record(entry);
+        }
+        let fits = |version: &&Trial| {
+            let point = entry.params.iter().fold(version.point().clone(), Point::overlaid);
+            let claim = Claim::new(&entry, &point, optimizer).ok();
+            let x = optimizer.space().encode(version.point()).ok();
+            claim.zip(x).is_some_and(|(claim, x)| claim.agrees_with(version, &x))
+        };
+        let older = replaced.iter().filter(|it| it.id() == id);
+        let version = [trial].into_iter().chain(older).find(fits).cloned();
+        match version {
+            Some(version) => self.update(&version, entry),
+            None if trial.status() == Status::Retracted => {
+                Err(Error::trial(id, "its result was retracted; use --amend to give it another"))
+            }
+            None => Err(Error::trial(
+                id,
+                "it already has a different result or other settings; use --amend to change that, \
+                 or leave the id empty for a replicate",
+            )),
+        }
+    }
 
-impl fmt::Display for Summary {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { recorded, known, empty, outside, unknown_columns } = self;
-        write!(f, "{recorded} recorded, {known} already known, {empty} without a result")?;
-        if *outside > 0 {
-            write!(
-                f,
-                "; {outside} outside the ranges or linear constraints, which cannot count as best"
+    /// Gives a trial this result, or adds one.
+    fn record(&mut self, mut entry: Entry) -> Result<()> {
+        let optimizer = &self.campaign.optimizer;
+        let absent = self.summary.absent.iter().filter(|name| !entry.values.contains_key(*name));
+        entry.unmeasured.extend(absent.cloned());
+        match entry.id {
+            Some(_) => entry.row = None,
+            None => entry.params = entry.params.filter(|_| entry.row.is_none()),
+        }
+        let old = entry.id.map(|id| optimizer.trial(id).cloned()).transpose()?;
+        let id = entry.id.unwrap_or(optimizer.trials().len() as u64);
+        self.campaign.record(&entry)?;
+        let (trial, space) = (self.campaign.optimizer.trial(id)?, self.campaign.optimizer.space());
+        if old.as_ref() == Some(trial) {
+            self.summary.known += 1;
+        } else {
+            self.summary.recorded += 1;
+            let is_outside = space.encode(trial.point()).is_ok_and(|x| !space.contains(&x));
+            self.summary.outside += usize::from(is_outside);
+        }
+        Ok(())
+    }
+
+    /// Adds to a trial the outcomes, notes and cost that are new since it was told as `version`.
+    fn update(&mut self, version: &Trial, mut entry: Entry) -> Result<()> {
+        let (optimizer, id) = (&mut self.campaign.optimizer, version.id());
+        let old = optimizer.trial(id)?.clone();
+        if old.is_finished() {
+            let is_late = |name: &str| old.value(name).or(version.value(name)).is_none();
+            entry.values.retain(|name, value| value.is_some() && is_late(name));
+            if !entry.values.is_empty() {
+                let mut whole = entry_of(&old, optimizer);
+                let sd = entry.sd.into_iter().flatten().filter(|(name, _)| is_late(name));
+                whole.sd.get_or_insert_default().extend(sd);
+                whole.unmeasured.retain(|name| !entry.values.contains_key(name));
+                whole.values.extend(entry.values);
+                match old.status() {
+                    Status::Complete => optimizer.tell(id, whole.measurement())?,
+                    _ => optimizer.amend(id, whole.measurement())?,
+                }
+            }
+            let told = |name: &String| {
+                [&old, version].map(|it| it.notes().get(name)).into_iter().flatten()
+            };
+            entry.notes.retain(|name, note| told(name).all(|it| !is_same(it, note)));
+            optimizer.annotate(
+                id,
+                entry.notes,
+                entry.cost.filter(|_| old.result().cost.is_none()),
             )?;
         }
-        if !unknown_columns.is_empty() {
-            write!(f, "; columns not used: {}", unknown_columns.join(", "))?;
-        }
+        let is_changed = *optimizer.trial(id)? != old;
+        *(if is_changed { &mut self.summary.updated } else { &mut self.summary.known }) += 1;
         Ok(())
     }
 }

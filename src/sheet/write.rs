@@ -1,102 +1,131 @@
-//! Writing sheets.
+//! The columns of the sheets that we hand out.
 
-use crate::{Error, Optimizer, Point, Result, Trial, Value};
+use std::collections::BTreeSet;
 
-use super::{defused, own_column, sd_field};
+use super::Sheet;
+use super::headings::{self, own, sd_field};
+use crate::table::Table;
+use crate::{Optimizer, Point, Result, Trial, Value};
 
-/// A heading, and how to get the cell under it.
-type Column<'a, Row> = (String, Box<dyn Fn(&Row) -> String + 'a>);
+/// A sheet that is made a column at a time, with a row for each item.
+struct Columns<'a, Item> {
+    items: &'a [Item],
+    sheet: Sheet,
+}
 
-/// Trials to be done, with an empty column for each outcome.
+impl<'a, Item> Columns<'a, Item> {
+    fn new(items: &'a [Item]) -> Self {
+        Self { items, sheet: Sheet { headings: Vec::new(), rows: vec![Vec::new(); items.len()] } }
+    }
+
+    fn add<V: Into<Value>>(&mut self, heading: &str, cell: impl Fn(&Item) -> Option<V>) {
+        self.sheet.headings.push(heading.into());
+        for (row, item) in self.sheet.rows.iter_mut().zip(self.items) {
+            row.push(cell(item).map(Into::into));
+        }
+    }
+
+    fn add_unless_empty<V: Into<Value>>(
+        &mut self,
+        heading: &str,
+        cell: impl Fn(&Item) -> Option<V>,
+    ) {
+        if self.items.iter().any(|item| cell(item).is_some()) {
+            self.add(heading, cell);
+        }
+    }
+
+    /// A parameter that is inactive, and so not in the point, has an empty cell.
+    fn add_settings(&mut self, optimizer: &Optimizer, point: impl Fn(&Item) -> Point) {
+        let points = Vec::from_iter(self.items.iter().map(point));
+        for name in optimizer.space().axes().iter().map(|axis| axis.name()) {
+            self.sheet.headings.push(name.into());
+            for (row, point) in self.sheet.rows.iter_mut().zip(&points) {
+                row.push(point.get(name).ok().cloned());
+            }
+        }
+    }
+}
+
+/// Trials to be done, with an empty column for each outcome that is measured.
 pub fn batch(optimizer: &Optimizer, trials: &[&Trial]) -> Sheet {
-    write(&common_columns(optimizer), trials)
+    trial_columns(optimizer, trials, &optimizer.setup().measured_outcomes()).sheet
 }
 
 /// Trials with all that is known of them.
 pub fn results(optimizer: &Optimizer, trials: &[&Trial]) -> Sheet {
-    let mut columns = common_columns(optimizer);
-    for name in optimizer.setup().outcomes() {
-        if trials.iter().any(|trial| trial.deviations().contains_key(name)) {
-            let sd = move |trial: &&Trial| number(trial.deviations().get(name).copied());
-            columns.push((sd_field(name, optimizer), Box::new(sd)));
-        }
+    let outcomes = optimizer.setup().outcomes();
+    let mut columns = trial_columns(optimizer, trials, &outcomes);
+    for name in outcomes {
+        columns
+            .add_unless_empty(&sd_field(name, optimizer), |it| it.deviations().get(name).copied());
     }
-    let status = |trial: &&Trial| format!("{:?}", trial.status()).to_lowercase();
-    columns.push((own_column("status", optimizer), Box::new(status)));
-    let reason = |trial: &&Trial| trial.reason().unwrap_or_default().to_owned();
-    columns.push((own_column("reason", optimizer), Box::new(reason)));
-    write(&columns, trials)
+    columns.add_unless_empty(&own("cost", optimizer), |trial| trial.result().cost);
+    columns.add(&own("status", optimizer), |it| Some(format!("{:?}", it.status()).to_lowercase()));
+    columns.add(&own("reason", optimizer), |trial| trial.reason().map(String::from));
+    let label = headings::label(optimizer);
+    let notes = BTreeSet::from_iter(trials.iter().flat_map(|trial| trial.notes().keys()));
+    for name in notes.into_iter().filter(|&name| Some(name) != label.as_ref()) {
+        columns.add(&headings::note(name, optimizer), |trial| trial.notes().get(name).cloned());
+    }
+    columns.sheet
 }
 
-/// Points, with each outcome's predicted mean and deviation and, once trials have failed, the
-/// chance of success.
-pub fn predictions(optimizer: &Optimizer, points: &[Point]) -> Result<Sheet> {
-    let mut columns: Vec<Column<usize>> = Vec::new();
-    for name in optimizer.space().axes().iter().map(|axis| axis.name()) {
-        columns.push((name.into(), Box::new(|&row| setting(&points[row], name))));
-    }
-    for name in optimizer.setup().outcomes() {
-        let estimate = optimizer.model(name)?.estimate(points)?;
-        for (heading, cells) in [
-            (own_column(&format!("{name}_mean"), optimizer), estimate.mean),
-            (sd_field(name, optimizer), estimate.sd),
-        ] {
-            columns.push((heading, Box::new(move |&row| number(Some(cells[row])))));
-        }
-    }
-    if let Some(chances) = optimizer.success_chances(points)? {
-        let cell = move |&row: &usize| number(Some(chances[row]));
-        columns.push((own_column("success", optimizer), Box::new(cell)));
-    }
-    Ok(write(&columns, &Vec::from_iter(0..points.len())))
-}
-
-fn common_columns<'a, 't>(optimizer: &'a Optimizer) -> Vec<Column<'a, &'t Trial>> {
-    let mut columns: Vec<Column<&Trial>> =
-        vec![(own_column("id", optimizer), Box::new(|trial| trial.id().to_string()))];
+fn trial_columns<'a, 't>(
+    optimizer: &Optimizer,
+    trials: &'a [&'t Trial],
+    outcomes: &[&str],
+) -> Columns<'a, &'t Trial> {
+    let mut columns = Columns::new(trials);
+    columns.add(&own("id", optimizer), |trial| Some(trial.id() as i64));
     if optimizer.space().pool().is_some() {
-        let row = |trial: &&Trial| trial.row().map(|row| row.to_string()).unwrap_or_default();
-        columns.push((own_column("row", optimizer), Box::new(row)));
+        columns.add(&own("row", optimizer), |trial| trial.row().map(|row| row as i64));
     }
-    for name in optimizer.space().axes().iter().map(|axis| axis.name()) {
-        columns.push((name.into(), Box::new(|trial| setting(trial.point(), name))));
+    if let Some(heading) = headings::label(optimizer) {
+        // A result from outside the pool has its name as a note.
+        columns
+            .add(&heading, |it| it.notes().get(&heading).cloned().or(it.label().map(Value::from)));
     }
-    for name in optimizer.setup().outcomes() {
-        columns.push((name.into(), Box::new(|trial| number(trial.value(name)))));
+    columns.add_settings(optimizer, |trial| trial.point().clone());
+    for name in outcomes {
+        columns.add(name, |trial| trial.value(name));
     }
     columns
 }
 
-fn setting(point: &Point, name: &str) -> String {
-    match point.get(name) {
-        Ok(Value::Real(value)) => number(Some(*value)),
-        other => other.map(Value::to_string).unwrap_or_default(),
+/// Points, with each outcome's predicted mean and deviation and, once trials have failed, the
+/// chance of success.
+///
+/// # Errors
+/// If a point does not suit the space, or an outcome has no result.
+pub fn predictions(optimizer: &Optimizer, points: &[Point]) -> Result<Sheet> {
+    predicted(optimizer, points, &vec![None; points.len()])
+}
+
+/// The [`predictions`] at the rows of a table, which may name rows of a pool in place of settings.
+///
+/// # Errors
+/// As for [`points`](super::points) and [`predictions`].
+pub fn predict(optimizer: &Optimizer, table: &Table) -> Result<Sheet> {
+    let (points, rows): (Vec<_>, Vec<_>) =
+        super::read::places(table, optimizer)?.into_iter().unzip();
+    predicted(optimizer, &points, &rows)
+}
+
+fn predicted(optimizer: &Optimizer, points: &[Point], rows: &[Option<usize>]) -> Result<Sheet> {
+    let (space, indices) = (optimizer.space(), Vec::from_iter(0..points.len()));
+    let mut columns = Columns::new(&indices);
+    if let Some((heading, pool)) = headings::label(optimizer).zip(space.pool()) {
+        columns.add(&heading, |&at| pool.label(rows[at].or_else(|| space.row_of(&points[at]))?));
     }
-}
-
-/// The shortest text that reads back as the same number, with an exponent if it is extreme.
-fn number(value: Option<f64>) -> String {
-    value.map(|value| format!("{value:?}").trim_end_matches(".0").to_owned()).unwrap_or_default()
-}
-
-fn write<Row>(columns: &[Column<Row>], rows: &[Row]) -> Sheet {
-    let headings = columns.iter().map(|(heading, _)| heading.clone()).collect();
-    let cells = rows.iter().map(|row| columns.iter().map(|(_, cell)| cell(row)).collect());
-    Sheet(std::iter::once(headings).chain(cells).collect())
-}
-
-/// Rows under a header, ready to be saved.
-#[derive(Clone, Debug)]
-pub struct Sheet(Vec<Vec<String>>);
-
-impl Sheet {
-    /// The sheet as a CSV file.
-    pub fn to_csv(&self) -> Result<Vec<u8>> {
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        for row in &self.0 {
-            let cells = row.iter().map(|cell| defused(cell));
-            writer.write_record(cells).map_err(|error| Error::Table(error.to_string()))?;
-        }
-        writer.into_inner().map_err(|error| Error::Table(error.to_string()))
+    columns.add_settings(optimizer, |&at| points[at].clone());
+    for name in optimizer.setup().outcomes() {
+        let estimate = optimizer.model(name)?.estimate(points)?;
+        columns.add(&own(&format!("{name}_mean"), optimizer), |&at| Some(estimate.mean[at]));
+        columns.add(&sd_field(name, optimizer), |&at| Some(estimate.sd[at]));
     }
+    if let Some(chances) = optimizer.success_chances(points)? {
+        columns.add(&own("success", optimizer), |&at| Some(chances[at]));
+    }
+    Ok(columns.sheet)
 }

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::Study;
 use crate::{Error, Pool, Result, Space};
 
-/// A CSV file whose rows are the only points that may be suggested. Reading it needs the `csv` feature.
+/// A CSV file or workbook whose rows are the only points that may be suggested. Reading it needs the `csv` feature.
 ///
-/// Without `parameters`, every column is an input but the outcomes and those in `ignore`. With them,
+/// Without `parameters`, every column is an input but the outcomes, the `label` and those in `ignore`. With them,
 /// the columns of those names are.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -18,7 +18,17 @@ pub struct PoolChoice {
     /// Columns whose values have no order, even if they are numbers.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub categorical: Vec<String>,
-    /// Columns that are not inputs, such as labels.
+    /// The column that names the rows, if it is not to be found by its look.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// The worksheet to read, in a workbook that has several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub worksheet: Option<String>,
+    /// The decimal mark, if the file's numbers leave it open.
+    #[cfg(feature = "csv")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decimal: Option<crate::table::DecimalMark>,
+    /// Other columns that are not inputs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ignore: Vec<String>,
     /// See [`OptimizerBuilder::pool_may_change`](crate::OptimizerBuilder::pool_may_change).
@@ -56,13 +66,30 @@ impl Study {
 
     #[cfg(feature = "csv")]
     fn read(&self, choice: &PoolChoice, space: Option<&Space>) -> Result<Pool> {
-        let table = crate::table::Table::read(&choice.path)?;
-        if let Some(space) = space {
-            return table.pool_in(space);
+        use crate::table::Table;
+
+        let mut table =
+            choice.decimal.into_iter().fold(Table::read(&choice.path)?, Table::with_decimal_mark);
+        if let Some(name) = &choice.worksheet {
+            table = table.worksheet(name)?;
         }
+        let pool = match space {
+            Some(space) => {
+                let names = Vec::from_iter(self.parameters.iter().map(|it| it.name.clone()));
+                table = table.headed_by(&names)?;
+                table.pool_in(space)?
+            }
+            None => self.inferred_pool(choice, &table)?,
+        };
+        choice.label.iter().try_fold(pool, |pool, column| table.label(pool, column))
+    }
+
+    #[cfg(feature = "csv")]
+    fn inferred_pool(&self, choice: &PoolChoice, table: &crate::table::Table) -> Result<Pool> {
         let objectives = self.objectives.iter().map(|objective| &objective.name);
         let outcomes = objectives.chain(self.constraints.iter().map(|constraint| &constraint.name));
-        let ignore = outcomes.filter(|name| table.has(name)).chain(&choice.ignore);
+        let ignore =
+            outcomes.filter(|name| table.has(name)).chain(&choice.ignore).chain(&choice.label);
         table.pool(&choice.categorical, &ignore.cloned().collect::<Vec<_>>())
     }
 

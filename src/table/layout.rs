@@ -1,85 +1,125 @@
-//! Finding the delimiter and the header.
+//! Choosing the delimiter or worksheet, and naming the columns.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::number::is_number_like;
-use super::source::{Record, Source};
+use super::header::Sample;
+use super::name::{folded, without_unit};
+use super::record::Record;
+use super::source::{Source, View};
 use crate::Result;
 
-/// Of equally good delimiters the last is taken, since commas also occur in numbers and names.
-const DELIMITERS: [u8; 4] = [b',', b'|', b';', b'\t'];
 /// The layout is judged by this many rows.
 const SAMPLE: usize = 100;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Layout {
-    pub delimiter: u8,
+    pub view: View,
     /// The rows above the header that are not empty.
-    pub title_rows: usize,
+    pub titles: Vec<Record>,
+    pub header: Record,
+    /// The rows of units or types under the header.
+    pub units: Vec<Record>,
+    /// The headings. One that is repeated gets a number.
     pub names: Vec<String>,
     /// Where each named column is in a record.
     pub positions: Vec<usize>,
+    /// Whether any cell among the first rows has a comma in it.
+    pub has_commas: bool,
+}
+
+/// One view of a source, and the header that it would have.
+struct Reading {
+    view: View,
+    sample: Sample,
+    header: usize,
+    /// How many of the expected names the header has.
+    matches: usize,
 }
 
 impl Layout {
-    pub fn of(source: &Source) -> Result<Self> {
+    /// The layout whose header has most of the `expected` names, or else that looks most regular.
+    pub fn of(source: &Source, views: &[View], expected: &[String]) -> Result<Self> {
+        let expected: BTreeSet<String> = expected.iter().map(|name| folded(name)).collect();
         let mut readings = Vec::new();
-        for delimiter in DELIMITERS {
-            let sample = source.records(delimiter)?.take(SAMPLE).collect::<Result<Vec<_>>>()?;
-            readings.extend(header_of(&sample).map(|header| (delimiter, header, sample)));
+        for &view in views {
+            let sample = Sample::new(source.records(view)?.take(SAMPLE).collect::<Result<_>>()?);
+            readings.extend(Reading::new(view, sample, &expected));
         }
-        let merit = |(_, header, sample): &(u8, usize, Vec<Record>)| {
-            let width = sample[*header].len();
-            (width > 1, sample[*header..].iter().filter(|record| record.len() == width).count())
+        let most = readings.iter().map(|reading| reading.matches).max().unwrap_or(0);
+        readings.retain(|reading| reading.matches == most);
+        if let [
+            Reading { view: View::Worksheet(a), .. },
+            Reading { view: View::Worksheet(b), .. },
+            ..,
+        ] = readings[..]
+            && most > 0
+        {
+            let [a, b] = [a, b].map(|index| &source.worksheets()[index].name);
+            return Err(source.error(format!(
+                "the worksheets `{a}` and `{b}` both have the columns; name the `worksheet` to read"
+            )));
+        }
+        let best = readings.into_iter().max_by_key(|reading| reading.regularity(source));
+        best.map(Self::new)
+            .ok_or_else(|| source.error("there is no header row that names the columns"))
+    }
+
+    fn new(Reading { view, sample, header: at, .. }: Reading) -> Self {
+        let count = (at + 1..at + 4).take_while(|&index| sample.is_units(index)).count();
+        let (records, mut seen) = (&sample.records, BTreeMap::new());
+        let header = records[at].clone();
+        let name =
+            |at: usize| match *seen.entry(header.cell(at)).and_modify(|it| *it += 1).or_insert(1) {
+                1 => header.cell(at).to_owned(),
+                count => format!("{} #{count}", header.cell(at)),
+            };
+        Self {
+            view,
+            titles: records[..at].into(),
+            units: records[at + 1..][..count].into(),
+            names: header.filled().map(name).collect(),
+            positions: header.filled().collect(),
+            has_commas: records.iter().any(|record| record.cells.as_slice().contains(',')),
+            header,
+        }
+    }
+
+    /// The titles, the header and the units.
+    pub fn top(&self) -> impl Iterator<Item = &Record> {
+        self.titles.iter().chain([&self.header]).chain(&self.units)
+    }
+
+    /// Whether a record is one of the top rows again, as in files that were joined end to end.
+    pub fn is_repeated(&self, record: &Record) -> bool {
+        self.names.len() > 1 && self.top().any(|top| record.repeats(top))
+    }
+}
+
+impl Reading {
+    fn new(view: View, sample: Sample, expected: &BTreeSet<String>) -> Option<Self> {
+        let matches = |record: &Record| {
+            let cells = record.filled().filter(|_| !expected.is_empty()).map(|at| record.cell(at));
+            let find = |name: &str| expected.get(&folded(name));
+            BTreeSet::from_iter(cells.filter_map(|it| find(it).or_else(|| find(without_unit(it)))))
+                .len()
         };
-        let (delimiter, title_rows, sample) = readings
-            .into_iter()
-            .max_by_key(merit)
-            .ok_or_else(|| source.error("there is no header row that names the columns"))?;
-        let header = &sample[title_rows];
-        let positions: Vec<usize> = header.filled().collect();
-        let names: Vec<String> = positions.iter().map(|&at| header.cell(at).into()).collect();
-        let mut seen = BTreeSet::new();
-        if let Some(name) = names.iter().find(|name| !seen.insert(*name)) {
-            let line = header.line;
-            return Err(source.error(format!("line {line}: the header has `{name}` twice")));
+        let counts = sample.records.iter().map(matches).enumerate();
+        let (header, matches) = match counts.rev().max_by_key(|&(_, count)| count)? {
+            (_, 0) => (sample.header()?, 0),
+            found => found,
+        };
+        Some(Self { view, sample, header, matches })
+    }
+
+    /// Of delimiters, the one that splits most rows alike; of worksheets, the longest.
+    fn regularity(&self, source: &Source) -> (bool, usize) {
+        let records = &self.sample.records[self.header..];
+        let width = records[0].len();
+        match self.view {
+            View::Delimited(_) => {
+                (width > 1, records.iter().filter(|it| it.len() == width).count())
+            }
+            View::Worksheet(index) => (width > 1, source.worksheets()[index].records.len()),
         }
-        Ok(Self { delimiter, title_rows, names, positions })
     }
-
-    pub fn is_header(&self, record: &Record) -> bool {
-        let mut columns = self.names.iter().zip(&self.positions);
-        self.names.len() > 1 && columns.all(|(name, &at)| record.cell(at) == name)
-    }
-}
-
-/// The first row that is as wide as most and mostly filled, unless it is all numbers.
-fn header_of(sample: &[Record]) -> Option<usize> {
-    let median = |measure: fn(&Record) -> usize| {
-        let mut all: Vec<usize> = sample.iter().map(measure).collect();
-        all.sort_unstable();
-        all.get(all.len() / 2).copied()
-    };
-    let (width, filled) = (median(Record::width)?, median(|record| record.filled().count())?);
-    // In a table of two columns, the first may be an index that has no name.
-    let is_full =
-        |record: &Record| record.width() >= width && 2 * record.filled().count() >= filled;
-    let header = sample.iter().position(is_full)?;
-    let record = &sample[header];
-    if header > 0 && is_short_header(&sample[header - 1], record, &sample[header + 1..]) {
-        return Some(header - 1);
-    }
-    record.filled().any(|at| !is_number_like(record.cell(at))).then_some(header)
-}
-
-/// Whether `above` is no title, but the header of rows that run past it, as when notes are typed
-/// beside them. Then `first` has numbers, or some of the cells that the rest have.
-fn is_short_header(above: &Record, first: &Record, rest: &[Record]) -> bool {
-    let has_numbers = |record: &Record| record.filled().any(|at| is_number_like(record.cell(at)));
-    let shares_some = |other: &Record| {
-        (1..first.filled().count())
-            .contains(&first.filled().filter(|&at| other.cell(at) == first.cell(at)).count())
-    };
-    let is_names = 2 * above.filled().count() >= first.width().max(3) && !has_numbers(above);
-    is_names && (has_numbers(first) || rest.iter().any(shares_some))
 }

@@ -14,43 +14,18 @@ pub(super) enum Reading {
     Text,
 }
 
-/// Which decimal marks a file's unambiguous numbers use.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Marks {
-    point: bool,
-    comma: bool,
-}
-
-impl Marks {
-    pub fn with(self, cell: &str) -> Self {
-        let mark = if let Reading::Number(_, mark) = read(cell) { mark } else { None };
-        Self { point: self.point || mark == Some('.'), comma: self.comma || mark == Some(',') }
-    }
-
-    /// The file's decimal mark, if that is beyond doubt.
-    pub fn decimal(self, delimiter: u8) -> Option<char> {
-        match (self.point, self.comma) {
-            (true, false) => Some('.'),
-            (false, true) => Some(','),
-            // Semicolons are what spreadsheets use where a point groups thousands.
-            (false, false) if delimiter != b';' => Some('.'),
-            _ => None,
-        }
-    }
-
-    /// Whether any number has shown which mark is the decimal one.
-    pub fn is_known(self) -> bool {
-        self.point || self.comma
-    }
-}
-
+/// A per cent sign is only a unit: `85%` is 85.
 pub(super) fn read(cell: &str) -> Reading {
+    let cell = cell.strip_suffix('%').map_or(cell, str::trim_end);
     let plain = |text: &str| text.parse::<f64>().ok().filter(|number| number.is_finite());
     let could_be_thousands = cell.len() > 4 && cell.as_bytes()[cell.len() - 4] == b'.';
     if let Some(number) = plain(cell).filter(|_| !could_be_thousands) {
         return Reading::Number(number, cell.contains('.').then_some('.'));
     }
-    let cell = cell.replace('−', "-");
+    if !cell.contains(|each: char| each.is_ascii_digit()) {
+        return Reading::Text;
+    }
+    let cell = cell.replace(['−', '–'], "-");
     let with_mark = |mark: char| {
         let (whole, fraction) = cell.split_once(mark).unwrap_or((&cell, ""));
         let point = if cell.contains(mark) { "." } else { "" };
@@ -84,7 +59,7 @@ fn ungrouped(whole: &str) -> Option<String> {
     is_regular.then(|| whole.replace(separator, ""))
 }
 
-/// Whether a cell was probably meant as a number, as `12%`, `<0.5` and `5 mM` are.
+/// Whether a cell was probably meant as a number, as `$12`, `<0.5` and `5 mM` are.
 pub(super) fn is_number_like(cell: &str) -> bool {
     let is_part =
         |each: char| each.is_ascii_digit() || ".,;'’+-−%‰$€£¥()<>~= \u{a0}".contains(each);
@@ -101,4 +76,31 @@ pub(super) fn is_missing(cell: &str) -> bool {
     const MISSING: [&str; 10] =
         ["NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "?", "#N/A", "#REF!"];
     MISSING.contains(&cell)
+}
+
+/// Whether a cell among results says that there is none, perhaps not yet.
+pub(crate) fn is_no_result(cell: &str) -> bool {
+    const WORDS: [&str; 14] = [
+        "pending",
+        "running",
+        "waiting",
+        "tbd",
+        "todo",
+        "unmeasured",
+        "not measured",
+        "missing",
+        "na",
+        "n/a",
+        "n.a.",
+        "#n/a",
+        "null",
+        "?",
+    ];
+    cell.chars().all(|each| "-–—−".contains(each))
+        || WORDS.iter().any(|word| word.eq_ignore_ascii_case(cell))
+}
+
+/// Whether a cell among results says that the experiment failed.
+pub(crate) fn is_failure(cell: &str) -> bool {
+    ["failed", "fail", "nan"].iter().any(|word| word.eq_ignore_ascii_case(cell))
 }

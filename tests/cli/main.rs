@@ -5,3 +5,4 @@ mod folder;
 mod run;
 mod serve;
 mod sheets;
+mod workbooks;

@@ -41,7 +41,10 @@ fn a_sheet_saved_by_a_european_spreadsheet_reads_the_same() {
     let [clean, saved] = [(); 2].map(|()| Folder::with(STUDY));
     clean.tell("a,b,y\n0.5,1,2.25\n-0.1,2,3\n");
     saved.tell("\u{feff}Monday;;;\r\nY; B ;a;notes\r\n2,25;1;0,5;cloudy\r\n;;;\r\n3;2;-0,1;\r\n");
-    assert_eq!(saved.trials(), clean.trials());
+    for name in ["a", "b", "y"] {
+        assert_eq!(saved.column(name), clean.column(name));
+    }
+    assert_eq!(saved.column("notes"), ["cloudy", ""]);
 }
 
 #[test]
@@ -189,8 +192,17 @@ fn a_parameter_is_not_taken_for_a_deviation() {
 #[test]
 fn a_doubtful_sheet_is_refused_rather_than_passed_over() {
     let folder = Folder::with(STUDY);
-    folder.write("noted.csv", "a,b,y\n0.5,1,2,cloudy\n");
-    folder.refuses("tell noted.csv", &["line 2", "`cloudy`"]);
+    for (sheet, cause) in [
+        ("a,b,y\n0.5,1,2,5\n", "line 2: `5` is in column 4"),
+        ("a,b,y,note\n0.5,1,2,5,cloudy\n", "line 2: `cloudy` is in column 5"),
+        ("a,b,y,note\n0.5,1,2,\"cloudy\n0.6,1,3,\n", "line 2: a quote is opened"),
+        ("a,b,y,y\n0.5,1,2,3\n", "`y` twice"),
+        ("a,b,y\n0.5,1,<0.1\n", "line 2, column `y`"),
+        ("a,b,y\n0.5,1,#DIV/0!\n", "line 2, column `y`"),
+    ] {
+        folder.write("doubtful.csv", sheet);
+        folder.refuses("tell doubtful.csv", &[cause]);
+    }
     folder.write("changed.csv", "a,b,y\n0.5,1,2\n");
     folder.refuses("tell changed.csv --amend", &["`id`"]);
 }
@@ -215,4 +227,173 @@ fn a_prediction_where_penalties_were_measured_says_that_it_will_fail() {
     folder.write("points.csv", "a,b\n-0.5,5\n0.8,8");
     let predicted = rows(&folder.ok("predict points.csv"));
     assert!(number(&predicted[0], "success") > 0.95 && number(&predicted[1], "success") < 0.05);
+}
+
+const ASSAY: &str = "parameters = [{ name = 'heat', type = 'real', low = 20, high = 90 }]
+objectives = [{ name = 'yield', goal = 'maximize' }, { name = 'purity', goal = 'maximize' }]";
+
+#[test]
+fn titles_units_and_remarks_do_not_change_a_result() {
+    for sheet in [
+        "Project,Screen 4,Date,2027-01-05\nOperator,Ana,Objective,y\na,b,y\n0.5,1,85",
+        "a,b,y\nmL,-,%\n0.5,1,85%",
+        "a,b,y\nreal,integer,float64\n0.5,1,85 %",
+        "\"a\n(mL)\",b [h],\"y\n%\"\n0.5,1,85",
+        "a,b,y\n0.5,1,85,cloudy",
+        "a;;b;y;;\n0,5;cloudy;1;85;;17",
+        "a,b,y,note,note\n0.5,1,85,cloudy, stirred,by hand",
+        "a,b,y\n0.5,1,85\n0.6,1,PENDING\n0.7,1,n/a\n0.8,1,-",
+    ] {
+        let folder = Folder::with(STUDY);
+        folder.tell(sheet);
+        let trials = folder.trials();
+        let told = Vec::from_iter(trials.iter().map(|it| ["a", "b", "y"].map(|name| &it[name])));
+        assert_eq!(told, [["0.5", "1", "85"]], "{sheet}");
+        assert_eq!(
+            trials[0].values().any(|it| it == "cloudy"),
+            sheet.contains("cloudy"),
+            "{sheet}"
+        );
+    }
+}
+
+#[test]
+fn a_column_that_the_study_does_not_use_never_decides_the_decimal_mark() {
+    let folder = Folder::with(STUDY);
+    for sheet in
+        ["date;a;b;y\n12.03;0;1;1,250", "pH,a,b,y\n7.5,0,1,\"1,250\"", "a;b;y\n0.5;1;1,250"]
+    {
+        folder.write("open.csv", sheet);
+        folder.refuses("tell open.csv", &["line 2, column `y`", "1.25 or 1250", "`decimal`"]);
+    }
+    folder.ok("tell open.csv --decimal comma");
+    folder.tell("date;a;b;y\n12.03;0,5;2;2,500");
+    assert_eq!(folder.column("y"), ["1.25", "2.5"]);
+}
+
+#[test]
+fn a_rounded_sheet_without_ids_closes_its_trials_once() {
+    let folder = Folder::with(ASSAY);
+    let asked = rows(&folder.ok("ask --count 4"));
+    let line = |row: &Row| format!("{:.0},{},1\n", number(row, "heat"), row["id"]);
+    let lines: String = asked.iter().rev().chain(&asked[..1]).map(line).collect();
+    for _ in 0..2 {
+        folder.tell(&format!("heat,yield,purity\n{lines}"));
+        assert_eq!(folder.column("yield"), ["0", "1", "2", "3", "0"], "the last is a replicate");
+    }
+}
+
+#[test]
+fn a_later_date_is_a_replicate_and_an_edited_remark_is_not() {
+    let folder = Folder::with(STUDY);
+    let tell = |lines: &str| folder.tell(&format!("a,b,y,date,remark\n{lines}"));
+    tell("0.5,1,2,2027-01-05,cloudy");
+    tell("0.5,1,2,2027-01-05,clear");
+    tell("0.5,1,2,5.1.27,clear");
+    assert_eq!(folder.column("remark"), ["clear"]);
+    tell("0.5,1,2,2027-01-06,clear\n0.1,1,7,2027-01-06,");
+    assert_eq!(folder.column("date"), ["2027-01-05", "2027-01-06", "2027-01-06"]);
+    tell("0.5,1,2,2027-01-06,clear\n0.1,1,7,2027-01-07,");
+    assert_eq!(folder.column("date"), ["2027-01-05", "2027-01-06", "2027-01-07"], "a correction");
+
+    let without_notes = Folder::with(STUDY);
+    without_notes.tell("a,b,y\n0.5,1,2");
+    without_notes.tell("a,b,y,date\n0.5,1,2,2027-01-05");
+    assert_eq!(without_notes.column("date"), ["2027-01-05"]);
+}
+
+#[test]
+fn a_later_sheet_fills_in_what_was_not_measured() {
+    let folder = Folder::with(ASSAY);
+    let first = "heat,yield,purity\n30,1,PENDING\n40,2,\n50,3,n/a\n60,4,-\n";
+    folder.tell(first);
+    assert_eq!(folder.column("status"), ["complete"; 4]);
+    folder.ok("amend 3 yield=5");
+    folder.tell("heat,yield,purity\n30,1,91\n60,4,94");
+    folder.tell("id,purity\n1,92");
+    folder.tell("heat,purity,date\n50,93,2027-01-09");
+    folder.tell(first);
+    assert_eq!(folder.column("yield"), ["1", "2", "3", "5"]);
+    assert_eq!(folder.column("purity"), ["91", "92", "93", "94"]);
+    folder.write("other.csv", "id,purity\n1,80");
+    folder.refuses("tell other.csv", &["line 2", "--amend"]);
+    folder.ok("tell other.csv --amend");
+    folder.ok("amend 0 purity=pending");
+    assert_eq!(folder.column("yield"), ["1", "2", "3", "5"]);
+    assert_eq!(folder.column("purity"), ["", "80", "93", "94"]);
+}
+
+#[test]
+fn notes_and_costs_come_back_in_an_export() {
+    let folder = Folder::with(STUDY);
+    folder.tell("a,b,y,Cost (€),lot,status,who\n0.5,1,2,12.5,007,done,=night shift");
+    folder.ok("amend 0 y=3");
+    let export = folder.ok("export");
+    assert_eq!(
+        export,
+        "id,a,b,y,cost,status,reason,lot,note_status,who\n\
+         0,0.5,1,3,12.5,complete,,007,done,'=night shift\n"
+    );
+    folder.tell(&export);
+    assert_eq!(folder.ok("export"), export);
+}
+
+#[test]
+fn a_level_may_be_typed_in_another_form() {
+    let folder = Folder::with(
+        "parameters = [{ name = 'µ', type = 'categorical', values = ['caf\u{e9}', '5 \u{b5}M', '007', 1] }]
+         objectives = [{ name = 'y', goal = 'maximize' }]",
+    );
+    folder.tell("\u{3bc},y\ncafe\u{301},1\n5\u{a0}\u{3bc}M,2\n7,3\n1.0,4");
+    folder.ok("amend 3 µ=cafe\u{301}");
+    assert_eq!(folder.column("µ"), ["caf\u{e9}", "5 \u{b5}M", "007", "caf\u{e9}"]);
+}
+
+#[test]
+fn a_batch_has_digits_that_a_person_can_set() {
+    let folder = Folder::with(
+        "parameters = [
+           { name = 'gap', type = 'real', low = 0.07, high = 0.14 },
+           { name = 'rate', type = 'real', low = 1e-3, high = 1, log = true },
+           { name = 'a', type = 'real', low = 0, high = 1 },
+           { name = 'b', type = 'real', low = 0, high = 1 },
+           { name = 'c', type = 'real', low = 0, high = 1 },
+         ]
+         linear_constraints = [{ weights = { a = 1, b = 1, c = 1 }, min = 1, max = 1 }]
+         objectives = [{ name = 'y', goal = 'maximize' }]",
+    );
+    let asked = rows(&folder.ok("ask --count 8"));
+    let saved = bayesopt::SavedStudy::load(folder.path("study.state.json")).unwrap();
+    let optimizer = bayesopt::operation::Campaign::resume(saved).unwrap().optimizer;
+    assert_eq!(asked.len(), 8);
+    for (row, trial) in asked.iter().zip(optimizer.trials()) {
+        for name in ["gap", "rate", "a", "b", "c"] {
+            assert!(row[name].trim_start_matches(['0', '.']).len() <= 4, "{row:?}");
+            assert_eq!(number(row, name), trial.real(name).unwrap());
+        }
+        let total: f64 = ["a", "b", "c"].map(|name| number(row, name)).iter().sum();
+        assert!((total - 1.0).abs() < 1e-12, "{row:?}");
+    }
+}
+
+#[test]
+fn a_pools_names_label_its_rows_in_every_sheet() {
+    let folder = Folder::with(
+        "objectives = [{ name = 'y', goal = 'maximize' }]\npool = { path = 'pool.csv', label = 'isomer' }",
+    );
+    folder.write("pool.csv", "isomer,mass\northo,108\nmeta,108\npara,108\nphenol,94\n");
+    assert_eq!(rows(&folder.ok("ask --count 9")).len(), 4);
+    for _ in 0..2 {
+        folder.tell("isomer,y\nPara,7\nphenol,1");
+        folder.tell("isomer,mass,y\nmeta,108,7\nxylenol,122,2");
+    }
+    assert_eq!(folder.trials().len(), 5);
+    assert_eq!(rows(&folder.ok("pending"))[0]["isomer"], "ortho");
+    assert_eq!(folder.trials()[4]["isomer"], "xylenol");
+    assert_eq!(rows(&folder.ok("best"))[0]["mass"], "108");
+    folder.write("names.csv", "isomer\npara\n");
+    assert_eq!(rows(&folder.ok("predict names.csv"))[0]["isomer"], "para");
+    let id = &rows(&folder.ok("pending"))[0]["id"];
+    folder.write("sorted.csv", &format!("id,isomer,y\n{id},phenol,3"));
+    folder.refuses("tell sorted.csv", &["line 2", "`ortho`"]);
 }

@@ -1,23 +1,81 @@
 //! The commands that make one change to a study, or answer one question about it.
 
 use std::io::{Read, Write, stdin, stdout};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use bayesopt::operation::{Campaign, Entry};
+use bayesopt::operation::Campaign;
 use bayesopt::sheet::{self, Rules, Sheet};
 use bayesopt::store::Store;
-use bayesopt::table::Table;
-use bayesopt::{Ask, Optimizer, Space, Status, Value};
+use bayesopt::table::{DecimalMark, Table};
+use bayesopt::{Ask, Optimizer};
 
 use crate::console::say;
 
-pub fn ask(study: &Path, count: usize, context: &[String]) -> Result<()> {
+/// Where a sheet is written.
+#[derive(clap::Args)]
+pub struct Output {
+    /// Write to this new .xlsx or .csv file, in place of standard output
+    #[arg(long, short, value_name = "FILE", value_parser = new_sheet)]
+    output: Option<PathBuf>,
+}
+
+/// A file that is already there may be a sheet that someone has filled in.
+fn new_sheet(text: &str) -> Result<PathBuf> {
+    let path = PathBuf::from(text);
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    ensure!(extension == "xlsx" || extension == "csv", "it must end in .xlsx or .csv");
+    ensure!(!path.exists(), "it already exists; delete it, or choose another name");
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    ensure!(folder.is_none_or(Path::is_dir), "its folder does not exist");
+    Ok(path)
+}
+
+impl Output {
+    fn write(&self, sheet: &Sheet) -> Result<()> {
+        self.output.as_ref().map_or_else(|| print(sheet), |path| Ok(sheet.save(path)?))
+    }
+}
+
+/// A sheet to read.
+#[derive(clap::Args)]
+pub struct Input {
+    /// The CSV, .xlsx or .ods file, or - for standard input
+    sheet: PathBuf,
+    /// The worksheet, if several have the study's columns
+    #[arg(long, value_name = "NAME")]
+    worksheet: Option<String>,
+    /// The decimal mark, if numbers such as 1,250 leave it open
+    #[arg(long, value_name = "MARK", value_parser = ["point", "comma"])]
+    decimal: Option<String>,
+}
+
+impl Input {
+    fn read(&self) -> Result<Table> {
+        let mut table = if self.sheet == Path::new("-") {
+            let mut bytes = Vec::new();
+            stdin().read_to_end(&mut bytes)?;
+            Table::from_bytes("standard input", bytes)?
+        } else {
+            Table::read(&self.sheet)?
+        };
+        if let Some(name) = &self.worksheet {
+            table = table.worksheet(name)?;
+        }
+        Ok(match self.decimal.as_deref() {
+            Some("point") => table.with_decimal_mark(DecimalMark::Point),
+            Some(_) => table.with_decimal_mark(DecimalMark::Comma),
+            None => table,
+        })
+    }
+}
+
+pub fn ask(study: &Path, count: usize, context: &[String], output: &Output) -> Result<()> {
     let mut store = Store::new(study);
     let trials = store.update(|Campaign { optimizer, .. }| {
         let held = context.iter().map(|text| {
             let (name, value) = assignment(text)?;
-            Ok((name, setting(optimizer.space(), name, value)?))
+            Ok((name, sheet::setting(optimizer.space(), name, value)?))
         });
         let held: bayesopt::Point = held.collect::<Result<_>>()?;
         anyhow::Ok(optimizer.ask_with(&Ask::count(count).context(held).by_hand())?)
@@ -28,12 +86,12 @@ pub fn ask(study: &Path, count: usize, context: &[String]) -> Result<()> {
             trials.len()
         ));
     }
-    print(&sheet::batch(&store.read()?.optimizer, &Vec::from_iter(&trials)))
+    output.write(&sheet::batch(&store.read()?.optimizer, &Vec::from_iter(&trials)))
 }
 
-pub fn pending(study: &Path) -> Result<()> {
+pub fn pending(study: &Path, output: &Output) -> Result<()> {
     let optimizer = &Store::new(study).read()?.optimizer;
-    print(&sheet::batch(optimizer, &Vec::from_iter(optimizer.pending())))
+    output.write(&sheet::batch(optimizer, &Vec::from_iter(optimizer.pending())))
 }
 
 #[derive(Clone, Copy, clap::Args)]
@@ -46,53 +104,20 @@ pub struct TellOptions {
     past: bool,
 }
 
-pub fn tell(study: &Path, sheet: &Path, TellOptions { amend, past }: TellOptions) -> Result<()> {
+pub fn tell(study: &Path, input: &Input, TellOptions { amend, past }: TellOptions) -> Result<()> {
     let rules = Rules { amend, past };
-    let table = read_table(sheet)?;
+    let table = input.read()?;
     let summary = Store::new(study).update(|campaign| sheet::tell(campaign, &table, rules))?;
     say(summary);
     Ok(())
 }
 
 pub fn amend(study: &Path, id: u64, changes: &[String]) -> Result<()> {
+    let changes = changes.iter().map(|text| assignment(text)).collect::<Result<Vec<_>>>()?;
     Store::new(study).update(|campaign| {
-        let entry = amended(&campaign.optimizer, id, changes)?;
+        let entry = sheet::amendment(&campaign.optimizer, id, &changes)?;
         Ok(campaign.record(&entry)?)
     })
-}
-
-/// A trial's result, with whatever `changes` do not mention left as it is.
-fn amended(optimizer: &Optimizer, id: u64, changes: &[String]) -> Result<Entry> {
-    let (trial, outcomes) = (optimizer.trial(id)?, optimizer.setup().outcomes());
-    let mut entry = Entry { id: Some(id), ..Entry::default() };
-    if trial.status() != Status::Pending && trial.status() != Status::Cancelled {
-        entry.values.extend(outcomes.iter().map(|&name| (name.into(), trial.value(name))));
-    }
-    let sd = entry.sd.insert(trial.deviations().clone());
-    sd.retain(|name, _| outcomes.contains(&name.as_str()));
-    for change in changes {
-        let (name, text) = assignment(change)?;
-        let is_its_sd = |outcome: &&&str| sheet::sd_field(outcome, optimizer) == name;
-        if outcomes.contains(&name) {
-            let value = (text != "failed").then(|| number(name, text)).transpose()?;
-            entry.values.insert(name.into(), value);
-        } else if let Some(&outcome) = outcomes.iter().find(is_its_sd) {
-            sd.insert(outcome.into(), number(name, text)?);
-        } else {
-            ensure!(
-                optimizer.space().index_of(name).is_ok(),
-                "`{name}` is neither a parameter nor an outcome ({})",
-                outcomes.join(", ")
-            );
-            entry.params = Some(
-                entry
-                    .params
-                    .unwrap_or_default()
-                    .with(name, setting(optimizer.space(), name, text)?),
-            );
-        }
-    }
-    Ok(entry)
 }
 
 pub fn retract(study: &Path, ids: &[u64]) -> Result<()> {
@@ -116,14 +141,14 @@ pub fn print_best(optimizer: &Optimizer) -> Result<()> {
     print(&sheet::results(optimizer, &best))
 }
 
-pub fn predict(study: &Path, points: &Path) -> Result<()> {
+pub fn predict(study: &Path, input: &Input, output: &Output) -> Result<()> {
     let optimizer = &Store::new(study).read()?.optimizer;
-    print(&sheet::predictions(optimizer, &sheet::points(&read_table(points)?, optimizer)?)?)
+    output.write(&sheet::predict(optimizer, &input.read()?)?)
 }
 
-pub fn export(study: &Path) -> Result<()> {
+pub fn export(study: &Path, output: &Output) -> Result<()> {
     let optimizer = &Store::new(study).read()?.optimizer;
-    print(&sheet::results(optimizer, &Vec::from_iter(optimizer.trials())))
+    output.write(&sheet::results(optimizer, &Vec::from_iter(optimizer.trials())))
 }
 
 fn print(sheet: &Sheet) -> Result<()> {
@@ -131,28 +156,6 @@ fn print(sheet: &Sheet) -> Result<()> {
     Ok(stdout().flush()?)
 }
 
-/// Reads a file, which may be a pipe, or standard input for `-`.
-fn read_table(path: &Path) -> Result<Table> {
-    let (mut name, mut bytes) = (path.display().to_string(), Vec::new());
-    if name == "-" {
-        name = "standard input".into();
-        stdin().read_to_end(&mut bytes)?;
-    } else {
-        bytes = std::fs::read(path).with_context(|| name.clone())?;
-    }
-    Ok(Table::from_bytes(&name, bytes)?)
-}
-
 fn assignment(text: &str) -> Result<(&str, &str)> {
     text.split_once('=').with_context(|| format!("`{text}` is not of the form NAME=VALUE"))
-}
-
-fn number(name: &str, text: &str) -> Result<f64> {
-    text.parse().ok().with_context(|| format!("`{name}`: `{text}` is not a number"))
-}
-
-fn setting(space: &Space, name: &str, text: &str) -> Result<Value> {
-    let levels = space.axes()[space.index_of(name)?].parameter().levels().unwrap_or_default();
-    let level = levels.iter().find(|level| level.to_string() == text).cloned();
-    Ok(level.unwrap_or_else(|| text.parse().map_or_else(|_| text.into(), Value::Real)))
 }

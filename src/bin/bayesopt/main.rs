@@ -47,7 +47,9 @@ enum Command {
 After Ctrl-C or a crash, the same command continues.")]
     Run(run::Options),
     /// Print a batch of trials as CSV, with empty columns for the results
-    #[command(after_help = "Example:\n  bayesopt ask study.toml --count 8 > batch.csv")]
+    #[command(
+        after_help = "Examples:\n  bayesopt ask study.toml --count 8 > batch.csv\n  bayesopt ask study.toml --count 8 --output batch.xlsx"
+    )]
     Ask {
         /// The study file
         study: PathBuf,
@@ -57,14 +59,18 @@ After Ctrl-C or a crash, the same command continues.")]
         /// Hold a parameter at a value; may be repeated
         #[arg(long, value_name = "NAME=VALUE")]
         context: Vec<String>,
+        #[command(flatten)]
+        output: commands::Output,
     },
     /// Print the trials that still await a result, as `ask` printed them
     #[command(after_help = "Example:\n  bayesopt pending study.toml > batch.csv")]
     Pending {
         /// The study file
         study: PathBuf,
+        #[command(flatten)]
+        output: commands::Output,
     },
-    /// Record a filled-in batch, or past results, from CSV
+    /// Record a filled-in batch, or past results, from CSV or a workbook
     #[command(after_help = "Example:\n  bayesopt tell study.toml batch.csv
 
 Write `failed` for an experiment that gave no result. Rows with no result are passed over, and so
@@ -72,8 +78,8 @@ are rows that were told before. A file with a fault changes nothing.")]
     Tell {
         /// The study file
         study: PathBuf,
-        /// The CSV file, or - for standard input
-        sheet: PathBuf,
+        #[command(flatten)]
+        input: commands::Input,
         #[command(flatten)]
         rules: commands::TellOptions,
     },
@@ -84,7 +90,7 @@ are rows that were told before. A file with a fault changes nothing.")]
         study: PathBuf,
         /// The trial
         id: u64,
-        /// The new values of outcomes or parameters; an outcome may be `failed`
+        /// The new values of outcomes or parameters; an outcome may be `failed` or `pending`
         #[arg(required = true, value_name = "NAME=VALUE")]
         changes: Vec<String>,
     },
@@ -106,19 +112,23 @@ are rows that were told before. A file with a fault changes nothing.")]
         #[arg(long)]
         model: bool,
     },
-    /// Print the model's mean and deviation at each row of a CSV file
+    /// Print the model's mean and deviation at each row of a sheet of settings
     #[command(after_help = "Example:\n  bayesopt predict study.toml points.csv > predictions.csv")]
     Predict {
         /// The study file
         study: PathBuf,
-        /// The CSV file, with a column for each parameter, or - for standard input
-        points: PathBuf,
+        #[command(flatten)]
+        input: commands::Input,
+        #[command(flatten)]
+        output: commands::Output,
     },
     /// Print every trial as CSV
     #[command(after_help = "Example:\n  bayesopt export study.toml > results.csv")]
     Export {
         /// The study file
         study: PathBuf,
+        #[command(flatten)]
+        output: commands::Output,
     },
     /// Serve the dashboard, to a browser on this computer
     #[command(after_help = "Example:\n  bayesopt serve study.toml")]
@@ -149,14 +159,16 @@ fn main() -> ExitCode {
 fn perform(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Run(options) => return run::run(&options),
-        Command::Ask { study, count, context } => commands::ask(&study, count, &context)?,
-        Command::Pending { study } => commands::pending(&study)?,
-        Command::Tell { study, sheet, rules } => commands::tell(&study, &sheet, rules)?,
+        Command::Ask { study, count, context, output } => {
+            commands::ask(&study, count, &context, &output)?
+        }
+        Command::Pending { study, output } => commands::pending(&study, &output)?,
+        Command::Tell { study, input, rules } => commands::tell(&study, &input, rules)?,
         Command::Amend { study, id, changes } => commands::amend(&study, id, &changes)?,
         Command::Retract { study, ids } => commands::retract(&study, &ids)?,
         Command::Best { study, model } => commands::best(&study, model)?,
-        Command::Predict { study, points } => commands::predict(&study, &points)?,
-        Command::Export { study } => commands::export(&study)?,
+        Command::Predict { study, input, output } => commands::predict(&study, &input, &output)?,
+        Command::Export { study, output } => commands::export(&study, &output)?,
         Command::Serve { study, port } => dashboard::serve(&study, port)?,
         Command::Pipe => pipe::serve(io::stdin().lock(), io::stdout().lock())?,
     }

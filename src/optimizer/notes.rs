@@ -1,0 +1,28 @@
+//! What is kept with a trial, and is no part of its result.
+
+use std::collections::BTreeMap;
+
+use super::{Event, Optimizer};
+use crate::{Error, Result, Value};
+
+impl Optimizer {
+    /// Adds notes to a trial, in place of any of the same names, and perhaps its cost. Unlike an
+    /// amendment, this takes back nothing that was learnt.
+    pub(crate) fn annotate(
+        &mut self,
+        id: u64,
+        notes: BTreeMap<String, Value>,
+        cost: Option<f64>,
+    ) -> Result<()> {
+        if let Some(bad) = cost.filter(|cost| *cost < 0.0) {
+            return Err(Error::invalid(format!("a cost must not be negative, as {bad} is")));
+        }
+        let mut trial = self.trial(id)?.clone();
+        trial.notes.extend(notes);
+        trial.result.cost = cost.or(trial.result.cost);
+        if trial != *self.trial(id)? {
+            self.commit(Event::Updated(trial));
+        }
+        Ok(())
+    }
+}

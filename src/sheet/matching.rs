@@ -1,0 +1,87 @@
+//! Finding the trials that rows without ids came from.
+
+use std::collections::HashSet;
+
+use super::claim::{Claim, Fit};
+use crate::Trial;
+use crate::operation::Campaign;
+
+/// The trial of each claim, among those not `taken`. The surest fits are made first. Results from the
+/// `past` were not made at our suggestions, however near they are.
+pub(super) fn assign<'a>(
+    claims: &[Claim],
+    campaign: &'a Campaign,
+    taken: HashSet<u64>,
+    past: bool,
+) -> Vec<Option<&'a Trial>> {
+    if claims.is_empty() {
+        return Vec::new();
+    }
+    let mut unclaimed = Unclaimed::new(campaign, taken);
+    let best = Vec::from_iter(claims.iter().map(|claim| unclaimed.best(claim, &|_| true)));
+    let fits = || best.iter().map(|best| best.map(|(fit, _)| fit));
+    // A sheet that repeats a known row is an old one, in which a date may have been corrected.
+    let is_old = fits().flatten().any(|fit| fit <= Fit::Overlaps);
+    let is_all_known = claims.len() > 1
+        && fits().all(|fit| fit.is_some_and(|it| it <= Fit::Rounded && it != Fit::Awaited));
+    let mut assigned = vec![None; claims.len()];
+    for most in Fit::ALL {
+        for (index, claim) in claims.iter().enumerate() {
+            let is_allowed = |fit| match fit {
+                _ if fit > most => false,
+                Fit::Redated => is_old,
+                Fit::Rounded => is_all_known,
+                Fit::AwaitedRounded => !past,
+                _ => true,
+            };
+            if assigned[index].is_none() && best[index].is_some_and(|(fit, _)| fit <= most) {
+                assigned[index] = unclaimed.best(claim, &is_allowed).map(|(_, trial)| trial);
+                unclaimed.taken.extend(assigned[index].map(Trial::id));
+            }
+        }
+    }
+    assigned
+}
+
+/// The trials that rows may still be taken for. Equal rows are replicates, so each trial accounts for
+/// one row only.
+struct Unclaimed<'a> {
+    /// Every pending trial and every result ever told, in order of the [`key`] of its coordinates.
+    trials: Vec<(f64, Vec<f64>, &'a Trial)>,
+    taken: HashSet<u64>,
+}
+
+/// A number that is near for points that are near, and seldom otherwise.
+fn key(x: &[f64]) -> f64 {
+    x.iter().zip(1..).map(|(x, index)| x * f64::from(index).sqrt()).sum()
+}
+
+impl<'a> Unclaimed<'a> {
+    fn new(campaign: &'a Campaign, taken: HashSet<u64>) -> Self {
+        let optimizer = &campaign.optimizer;
+        let placed = |trial: &'a Trial| {
+            optimizer.space().encode(trial.point()).ok().map(|x| (key(&x), x, trial))
+        };
+        let all = campaign.ever_told().chain(optimizer.pending());
+        let mut trials = Vec::from_iter(all.filter_map(placed));
+        trials.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Self { trials, taken }
+    }
+
+    fn best(&self, claim: &Claim, is_allowed: &dyn Fn(Fit) -> bool) -> Option<(Fit, &'a Trial)> {
+        let (middle, reach) = (key(&claim.x), key(&claim.slack));
+        let start = self.trials.partition_point(|it| it.0 < middle - reach);
+        let near = self.trials[start..].iter().take_while(|it| it.0 <= middle + reach);
+        let mut best: Option<((Fit, f64), &Trial)> = None;
+        for (_, x, trial) in near.filter(|it| !self.taken.contains(&it.2.id())) {
+            let Some(fit) = claim.fit(trial, x).filter(|it| is_allowed(it.0)) else { continue };
+            if best.is_none_or(|(other, _)| fit < other) {
+                best = Some((fit, trial));
+            }
+            if fit.0 == Fit::Copy {
+                break;
+            }
+        }
+        best.map(|((fit, _), trial)| (fit, trial))
+    }
+}
