@@ -149,8 +149,14 @@ impl<'a> Claim<'a> {
     }
 }
 
-/// The coordinates of a row's settings, which in a pool's space may have new categories.
-pub(super) fn coordinates(point: &Point, space: &Space) -> Result<Vec<f64>> {
+/// The coordinates of a row's settings. They may be from before a parameter was added or dropped,
+/// and in a pool's space may have new categories.
+pub(super) fn coordinates(given: &Point, space: &Space) -> Result<Vec<f64>> {
+    let settings = space.axes().iter().map(|axis| axis.parameter()).filter_map(|parameter| {
+        let value = given.get(&parameter.name).ok().or(parameter.earlier.as_ref())?;
+        Some((&parameter.name, value.clone()))
+    });
+    let point: &Point = &settings.collect();
     space.encode(point).or_else(|_| space.admitting(point)?.encode(point)).map_err(|error| {
         match error {
             Error::Parameter { name, .. } if point.get(&name).is_err() => Error::invalid(format!(

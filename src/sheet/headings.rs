@@ -6,10 +6,11 @@ use crate::table::name::folded;
 /// The columns that we add to a study's parameters and outcomes.
 const OWN: [&str; 5] = ["id", "row", "cost", "status", "reason"];
 
-/// The names of the parameters and outcomes.
+/// The names of the parameters, dropped ones too, and the outcomes.
 pub(super) fn quantities(optimizer: &Optimizer) -> Vec<String> {
     let parameters = optimizer.space().axes().iter().map(|axis| axis.name());
-    parameters.chain(optimizer.setup().outcomes()).map(String::from).collect()
+    let names = parameters.chain(optimizer.setup().outcomes()).map(String::from);
+    names.chain(optimizer.setup().dropped.iter().cloned()).collect()
 }
 
 /// The column or JSON field that gives an outcome's noise: `yield_sd` for `yield`.

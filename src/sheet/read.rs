@@ -8,13 +8,15 @@ use super::notes::{Notes, note};
 use crate::operation::Entry;
 use crate::table::name::{find_name, folded, unquoted};
 use crate::table::{Row, Table, is_failure, is_no_result};
-use crate::{Axis, Optimizer, Point, Result, Status, Trial};
+use crate::{Axis, Optimizer, Point, Result, Status, Trial, Value};
 
 /// Where a study's columns are in a table.
 pub(super) struct Reader<'a> {
     pub table: Table,
     optimizer: &'a Optimizer,
     settings: Vec<(&'a Axis, usize)>,
+    /// The parameters that the study has dropped, whose settings are still kept.
+    dropped: Vec<(&'a str, usize)>,
     outcomes: Vec<Outcome<'a>>,
     pub id: Option<usize>,
     row: Option<usize>,
@@ -49,6 +51,10 @@ impl<'a> Reader<'a> {
         for axis in optimizer.space().axes() {
             settings.extend(quantity(axis.name())?.map(|column| (&**axis, column)));
         }
+        let mut dropped = Vec::new();
+        for name in &optimizer.setup().dropped {
+            dropped.extend(quantity(name)?.map(|column| (name.as_str(), column)));
+        }
         let mut outcomes = Vec::new();
         for name in optimizer.setup().measured_outcomes() {
             let sd = quantity(&sd_field(name, optimizer))?;
@@ -64,6 +70,7 @@ impl<'a> Reader<'a> {
         let used = Vec::from_iter(settings.iter().map(|it| it.1).chain(results));
         // What a sheet says of a formula is neither told nor kept.
         let mut known = Vec::from_iter(used.iter().copied().chain(id));
+        known.extend(dropped.iter().map(|it| it.1));
         for name in optimizer.setup().outcomes() {
             known.extend(quantity(name)?);
         }
@@ -79,6 +86,7 @@ impl<'a> Reader<'a> {
             labelled: OnceCell::new(),
             optimizer,
             settings,
+            dropped,
             outcomes,
             id,
             label,
@@ -108,7 +116,11 @@ impl<'a> Reader<'a> {
         let trial = self.trial(row)?;
         entry.id = trial.map(Trial::id);
         entry.cost = self.cost.map(|column| row.as_number(column)).transpose()?.flatten();
-        let (point, place) = self.place(row, trial)?;
+        let (mut point, place) = self.place(row, trial)?;
+        for &(name, column) in self.dropped.iter().filter(|it| !is_no_result(row.cell(it.1))) {
+            let number = row.as_number(column).ok().flatten();
+            point = point.with(name, number.map_or_else(|| note(row.cell(column)), Value::code));
+        }
         (entry.params, entry.row) = (Some(point), place.filter(|_| trial.is_none()));
         let own = [
             self.cost.filter(|_| entry.cost.is_some()),

@@ -36,13 +36,9 @@ impl<'a, Item> Columns<'a, Item> {
     }
 
     /// A parameter that is inactive, and so not in the point, has an empty cell.
-    fn add_settings(&mut self, optimizer: &Optimizer, point: impl Fn(&Item) -> Point) {
-        let points = Vec::from_iter(self.items.iter().map(point));
+    fn add_settings(&mut self, optimizer: &Optimizer, point: impl Fn(&Item) -> &'a Point) {
         for name in optimizer.space().axes().iter().map(|axis| axis.name()) {
-            self.sheet.headings.push(name.into());
-            for (row, point) in self.sheet.rows.iter_mut().zip(&points) {
-                row.push(point.get(name).ok().cloned());
-            }
+            self.add(name, |item| point(item).get(name).ok().cloned());
         }
     }
 }
@@ -59,6 +55,9 @@ pub fn results(optimizer: &Optimizer, trials: &[&Trial]) -> Sheet {
     for name in outcomes {
         columns
             .add_unless_empty(&sd_field(name, optimizer), |it| it.deviations().get(name).copied());
+    }
+    for name in &optimizer.setup().dropped {
+        columns.add_unless_empty(name, |trial| trial.dropped().get(name).ok().cloned());
     }
     columns.add_unless_empty(&own("cost", optimizer), |trial| trial.result().cost);
     columns.add(&own("status", optimizer), |it| Some(format!("{:?}", it.status()).to_lowercase()));
@@ -86,7 +85,7 @@ fn trial_columns<'a, 't>(
         columns
             .add(&heading, |it| it.notes().get(&heading).cloned().or(it.label().map(Value::from)));
     }
-    columns.add_settings(optimizer, |trial| trial.point().clone());
+    columns.add_settings(optimizer, |trial| trial.point());
     for name in outcomes {
         columns.add(name, |trial| trial.value(name));
     }
@@ -118,7 +117,7 @@ fn predicted(optimizer: &Optimizer, points: &[Point], rows: &[Option<usize>]) ->
     if let Some((heading, pool)) = headings::label(optimizer).zip(space.pool()) {
         columns.add(&heading, |&at| pool.label(rows[at].or_else(|| space.row_of(&points[at]))?));
     }
-    columns.add_settings(optimizer, |&at| points[at].clone());
+    columns.add_settings(optimizer, |&at| &points[at]);
     for name in optimizer.setup().outcomes() {
         let estimate = optimizer.model(name)?.estimate(points)?;
         columns.add(&own(&format!("{name}_mean"), optimizer), |&at| Some(estimate.mean[at]));

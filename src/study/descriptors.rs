@@ -32,11 +32,15 @@ impl Study {
 #[cfg(feature = "csv")]
 fn read(path: &Path, parameter: &str) -> Result<Descriptors> {
     let table = crate::table::Table::read(path)?;
+    let table = table.clone().using((0..table.columns().len()).collect());
     let rows = table.rows()?.collect::<Result<Vec<_>>>()?;
     let columns = table.columns();
     let names = &columns[if table.has(parameter) { table.column(parameter)? } else { 0 }];
-    let has_numbers =
-        |column: &&String| rows.iter().any(|row| matches!(row.number(column), Ok(Some(_))));
+    let has_numbers = |name: &&String| {
+        table
+            .column(name)
+            .is_ok_and(|column| rows.iter().any(|row| !matches!(row.as_number(column), Ok(None))))
+    };
     let numeric = columns.iter().filter(|column| *column != names && !column.is_empty());
     let numeric: Vec<&String> = numeric.filter(has_numbers).collect();
     let mut described = std::collections::BTreeMap::new();

@@ -62,6 +62,10 @@ impl Sample {
         if !numeric.is_empty() {
             return 2 * numeric.iter().copied().filter(describes).count() >= numeric.len();
         }
+        if all.is_empty() && !self.numeric.is_empty() {
+            // Dashes, where no column has a unit.
+            return record.filled().all(|at| !record.cell(at).contains(char::is_alphabetic));
+        }
         // Among names, `text` or `m` may be a level like any other.
         let later = &self.records[index + 1..];
         let is_sure = |&at: &usize| {

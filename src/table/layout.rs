@@ -103,11 +103,18 @@ impl Reading {
             BTreeSet::from_iter(cells.filter_map(|it| find(it).or_else(|| find(without_unit(it)))))
                 .len()
         };
-        let counts = sample.records.iter().map(matches).enumerate();
-        let (header, matches) = match counts.rev().max_by_key(|&(_, count)| count)? {
-            (_, 0) => (sample.header()?, 0),
-            found => found,
+        let counts = Vec::from_iter(sample.records.iter().map(matches));
+        let matches = counts.iter().copied().max()?;
+        let first = counts.iter().position(|&count| count == matches)?;
+        // A title may list the same names, but the header is nearer to the data.
+        let is_above_data = |&index: &usize| {
+            let record = &sample.records[index];
+            let is_repeat = record.repeats(&sample.records[first]);
+            index == first || !is_repeat && !record.filled().any(|at| record.is_number(at))
         };
+        let top = (first..counts.len()).take_while(is_above_data);
+        let named = top.filter(|&index| counts[index] == matches).last();
+        let header = if matches == 0 { sample.header() } else { named }?;
         Some(Self { view, sample, header, matches })
     }
 

@@ -4,7 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 
 /// Text in one Unicode form, so that `µ` is `μ` and `é` is one letter however it was typed.
 pub(super) fn normalized(text: &str) -> String {
-    text.nfkc().collect()
+    if text.is_ascii() { text.into() } else { text.nfkc().collect() }
 }
 
 /// A name without its Unicode form, letter case and spacing.
@@ -29,7 +29,7 @@ pub(super) fn without_unit(heading: &str) -> &str {
 }
 
 /// The position of `name` itself, or else of the only name that differs just in its Unicode form,
-/// or else just in that, letter case and spacing.
+/// or else in letter case too, or else in spaces and underscores too.
 pub(crate) fn find_name<'a>(
     names: impl Iterator<Item = &'a str> + Clone,
     name: &str,
@@ -42,6 +42,7 @@ pub(crate) fn find_name<'a>(
     (names.clone().position(|known| known == name))
         .or_else(|| only(|text| normalized(unquoted(text))))
         .or_else(|| only(folded))
+        .or_else(|| only(|text| folded(text).replace([' ', '_'], "")))
 }
 
 /// Whether a heading has one of these lower-case words.

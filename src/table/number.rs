@@ -22,10 +22,10 @@ pub(super) fn read(cell: &str) -> Reading {
     if let Some(number) = plain(cell).filter(|_| !could_be_thousands) {
         return Reading::Number(number, cell.contains('.').then_some('.'));
     }
-    if !cell.contains(|each: char| each.is_ascii_digit()) {
+    if !cell.contains(char::is_numeric) {
         return Reading::Text;
     }
-    let cell = cell.replace(['−', '–'], "-");
+    let cell: String = cell.chars().map(narrow).collect();
     let with_mark = |mark: char| {
         let (whole, fraction) = cell.split_once(mark).unwrap_or((&cell, ""));
         let point = if cell.contains(mark) { "." } else { "" };
@@ -40,6 +40,15 @@ pub(super) fn read(cell: &str) -> Reading {
         (Some(number), None) => Reading::Number(number, Some('.')),
         (None, Some(number)) => Reading::Number(number, Some(',')),
         (None, None) => Reading::Text,
+    }
+}
+
+/// A dash or a full-width character as ASCII. Normalising would also make 102 of `10²`.
+fn narrow(character: char) -> char {
+    match character {
+        '−' | '–' => '-',
+        '！'..='～' => char::from((u32::from(character) - 0xfee0) as u8),
+        other => other,
     }
 }
 

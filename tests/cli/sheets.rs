@@ -236,6 +236,7 @@ objectives = [{ name = 'yield', goal = 'maximize' }, { name = 'purity', goal = '
 fn titles_units_and_remarks_do_not_change_a_result() {
     for sheet in [
         "Project,Screen 4,Date,2027-01-05\nOperator,Ana,Objective,y\na,b,y\n0.5,1,85",
+        "Inputs,a,b,Output,y\na,b,y\n０．５,1,85",
         "a,b,y\nmL,-,%\n0.5,1,85%",
         "a,b,y\nreal,integer,float64\n0.5,1,85 %",
         "\"a\n(mL)\",b [h],\"y\n%\"\n0.5,1,85",
@@ -396,4 +397,41 @@ fn a_pools_names_label_its_rows_in_every_sheet() {
     let id = &rows(&folder.ok("pending"))[0]["id"];
     folder.write("sorted.csv", &format!("id,isomer,y\n{id},phenol,3"));
     folder.refuses("tell sorted.csv", &["line 2", "`ortho`"]);
+}
+
+#[test]
+fn inactive_parameters_are_empty_and_formulas_are_never_told() {
+    let folder = Folder::with(
+        "parameters = [
+           { name = 'model', type = 'categorical', values = ['tree', 'net'] },
+           { name = 'depth', type = 'real', low = 0, high = 9, when = { model = ['tree'] } },
+         ]
+         objectives = [
+           { name = 'y', goal = 'maximize' },
+           { name = 'cost', goal = 'minimize', formula = '1 + 2 * depth' },
+         ]",
+    );
+    let batch = folder.ok("ask --count 4");
+    assert!(batch.starts_with("id,model,depth,y\n") && batch.contains(",net,,\n"), "{batch}");
+    folder.tell(&batch.replace(",\n", ",1\n"));
+    for _ in 0..2 {
+        folder.tell("model,depth,y,cost\nnet,n/a,2,99\nnet,4,3,\ntree,4,3,#REF!");
+        folder.tell(&folder.ok("export"));
+    }
+    assert_eq!(folder.column("depth")[4..], ["", "", "4"]);
+    assert_eq!(folder.column("cost")[4..], ["1", "1", "9"]);
+    folder.write("lacking.csv", "model,depth,y\ntree,,1");
+    folder.refuses("tell lacking.csv", &["line 2", "no value for `depth`"]);
+}
+
+#[test]
+fn a_sheet_outlives_the_parameters_that_it_was_made_for() {
+    let folder = Folder::with(STUDY);
+    folder.tell("a,b,y\n0.5,1,2");
+    folder.write(
+        "study.toml",
+        &(STUDY.replace(r#""b","#, r#""c", earlier = 7,"#) + "dropped = ['b']"),
+    );
+    folder.tell("a,b,y\n0.5,1,2\n0.6,3,4");
+    assert_eq!([folder.column("b"), folder.column("c")], [["1", "3"], ["7", "7"]]);
 }

@@ -42,6 +42,7 @@ fn every_way_of_saving_gives_the_same_pool() {
         &format!("Screen,of solvents,by Ana\n\n{CLEAN}"),
         &CLEAN.replace("time\n", "time\n°C,-,min\nnumeric,text,numeric\n"),
         &CLEAN.replace("time\n", "time\n<dbl>,<chr>,<dbl>\n"),
+        &CLEAN.replace("time\n", "time\n-,,-\n"),
         &CLEAN.replace("125\n", "125,old stock\n"),
         &CLEAN.replace("20.5", "20.5 %").replace("-3", "-3%"),
     ] {

@@ -1,12 +1,14 @@
 //! A table as it was understood, to show before anything is made of it.
 
-use std::collections::HashMap;
+mod spelling;
+mod tally;
 
 use serde::Serialize;
 
-use super::name::{folded, has_word, heads_labels, heads_remarks};
-use super::{Row, Table, is_failure, is_no_result};
+use super::name::{folded, has_word, heads_remarks};
+use super::{Table, is_no_result};
 use crate::{Result, Value};
+use tally::Tally;
 
 /// A column with more distinct values than this has no list of them.
 const MOST_LEVELS: usize = 200;
@@ -196,132 +198,4 @@ fn role_by_heading(heading: &str) -> Option<Role> {
         let counts = folded(heading).split([' ', '_', '.', '#']).all(is_counter);
         (counts || has_word(heading, &["id"])).then_some(Role::Label)
     }
-}
-
-/// What has been seen of a column.
-#[derive(Clone, Default)]
-struct Tally {
-    numbers: Vec<f64>,
-    /// How many cells are text other than the words for no result, and how many of those are dates.
-    words: usize,
-    dates: usize,
-    empty: usize,
-    /// Each spelling, with its first line and its count, until there are too many.
-    spellings: HashMap<String, (u64, usize)>,
-    doubts: Vec<Doubt>,
-}
-
-impl Tally {
-    fn add(&mut self, row: &Row, column: usize) {
-        let (cell, line) = (row.cell(column), row.line());
-        if cell.is_empty() {
-            self.empty += 1;
-            return;
-        }
-        if let Some((_, count)) = self.spellings.get_mut(cell) {
-            *count += 1;
-        } else if self.spellings.len() <= 4 * MOST_LEVELS {
-            self.spellings.insert(cell.into(), (line, 1));
-        }
-        let doubt = match row.as_number(column) {
-            Ok(Some(number)) => return self.numbers.push(number),
-            Ok(None) if is_no_result(cell) || is_failure(cell) => return,
-            Ok(None) => {
-                self.words += 1;
-                self.dates += usize::from(is_date(cell));
-                Doubt::NotANumber { line, cell: cell.into() }
-            }
-            Err(_) => {
-                self.numbers.push(f64::NAN);
-                Doubt::DecimalMark { line, cell: cell.into() }
-            }
-        };
-        self.doubts.extend((self.doubts.len() < MOST_DOUBTS).then_some(doubt));
-    }
-
-    fn column(mut self, name: &str, unit: Option<&str>, rows: usize) -> Column {
-        let kind = match self.numbers.len() {
-            0 if self.words == 0 => Kind::Empty,
-            // A few words among numbers are slips.
-            numbers if numbers < self.words && 2 * self.dates > self.words => Kind::Date,
-            numbers if numbers < self.words => Kind::Text,
-            _ if self.numbers.iter().all(|number| number.fract() == 0.0) => Kind::Integer,
-            _ => Kind::Real,
-        };
-        let (mut blank, mut range) = (self.empty, None);
-        let levels: Vec<Value> = if matches!(kind, Kind::Text | Kind::Date) {
-            let levels = merged(self.spellings);
-            self.doubts = if levels.len() <= MOST_LEVELS { misspelt(&levels) } else { Vec::new() };
-            levels.into_iter().map(|level| level.text.into()).collect()
-        } else {
-            blank = rows - self.numbers.len() - self.words;
-            self.numbers.retain(|number| !number.is_nan());
-            self.numbers.sort_by(f64::total_cmp);
-            self.numbers.dedup();
-            range = self.numbers.first().zip(self.numbers.last()).map(|(&low, &high)| [low, high]);
-            self.numbers.into_iter().map(Value::code).collect()
-        };
-        let is_unique =
-            kind == Kind::Text && (levels.len() == rows || levels.len() > 4 * MOST_LEVELS);
-        let role = role_by_heading(name).unwrap_or(match kind {
-            Kind::Date => Role::Note,
-            _ if is_unique && (heads_labels(name) || rows > super::pool::LABELLED_ROWS) => {
-                Role::Label
-            }
-            Kind::Text if 2 * blank > rows => Role::Note,
-            _ => Role::Input,
-        });
-        let levels = (levels.len() <= MOST_LEVELS).then_some(levels);
-        let (name, unit) = (name.into(), unit.map(String::from));
-        Column { name, unit, kind, role, blank, range, levels, doubts: self.doubts }
-    }
-}
-
-/// Whether a cell is like `2027-01-05`, `5.1.27` or `14:30`.
-fn is_date(cell: &str) -> bool {
-    let is_joint = |each: char| "-./:T ".contains(each);
-    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|it| it.is_ascii_digit());
-    cell.split(is_joint).all(is_digits) && (cell.split(is_joint).count() > 2 || cell.contains(':'))
-}
-
-struct Level {
-    text: String,
-    folded: Vec<char>,
-    line: u64,
-    count: usize,
-}
-
-/// The levels that some spellings stand for, in the order in which they appear.
-fn merged(spellings: HashMap<String, (u64, usize)>) -> Vec<Level> {
-    let (mut spellings, mut levels) = (Vec::from_iter(spellings), Vec::<Level>::new());
-    spellings.sort_by_key(|&(_, (line, _))| line);
-    for (text, (line, count)) in spellings {
-        let folded = Vec::from_iter(folded(&text).chars());
-        match levels.iter_mut().find(|level| level.folded == folded) {
-            Some(level) => level.count += count,
-            None => levels.push(Level { text, folded, line, count }),
-        }
-    }
-    levels
-}
-
-fn misspelt(levels: &[Level]) -> Vec<Doubt> {
-    let doubt = |level: &Level| {
-        let is_like = |it: &&Level| it.count > level.count && is_slip(&level.folded, &it.folded);
-        let like = levels.iter().find(is_like)?.text.clone();
-        Some(Doubt::Misspelt { line: level.line, cell: level.text.clone(), like })
-    };
-    levels.iter().filter(|level| level.count == 1).filter_map(doubt).take(MOST_DOUBTS).collect()
-}
-
-/// Whether two words differ by one letter or space, or two swapped. `site 1` and `site 2` do not.
-fn is_slip(a: &[char], b: &[char]) -> bool {
-    let start = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-    let (left, right) = (&a[start..], &b[start..]);
-    let end = left.iter().rev().zip(right.iter().rev()).take_while(|(a, b)| a == b).count();
-    let (left, right) = (&left[..left.len() - end], &right[..right.len() - end]);
-    let is_swap = left.len() == 2 && left.iter().eq(right.iter().rev());
-    b.len() > 4
-        && (left.len().max(right.len()) == 1 || is_swap)
-        && !left.iter().chain(right).any(|each| each.is_numeric())
 }
