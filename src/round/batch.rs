@@ -118,8 +118,15 @@ impl<'a> Batch<'a> {
                 || self.picks.iter().any(|pick| space.is_same(&pick.x, x))
         };
         x.len() == history.x.ncols()
-            && !history.has_tried(space, x, replicates)
-            && (replicates || !is_awaited())
+            && (!history.has_tried(space, x, replicates) && (replicates || !is_awaited())
+                || self.has_spare_twin(x))
+    }
+
+    /// Whether several labelled rows of the pool are at `x`, and one of them is still untried.
+    fn has_spare_twin(&self, x: &[f64]) -> bool {
+        let twins = self.round.setup.space.rows().map_or(Vec::new(), |rows| rows.twins(x));
+        let spare = twins.iter().filter(|row| !self.round.history.rows.contains(row)).count();
+        spare > 0 && spare > self.picks.iter().filter(|pick| pick.x == x).count()
     }
 
     /// Adds a point, at the nearest valid setting. It must be open, and within [`region`](Self::region).
