@@ -21,4 +21,7 @@ pub const EXACT_RESULTS: usize = 10_000;
 /// Bytes that an `.xlsx` or `.ods` workbook unpacks to.
 pub const WORKBOOK_BYTES: usize = 256 << 20;
 /// Bytes in one request to the pipe.
-pub const REQUEST_BYTES: usize = 256 << 20;
+pub const REQUEST_BYTES: usize = 64 << 20;
+/// Values in one request to the pipe, counted by its commas and opening brackets. Reading one
+/// takes up to 300 bytes, so a request takes less than 1 GB.
+pub const REQUEST_VALUES: usize = 2_500_000;

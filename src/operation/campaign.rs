@@ -35,7 +35,7 @@ impl Campaign {
 
     /// How many trials are complete or have failed.
     pub fn finished(&self) -> usize {
-        self.optimizer.trials().iter().filter(|trial| trial.is_finished()).count()
+        self.optimizer.finished()
     }
 
     /// Every result that was ever told, corrected and retracted ones included.

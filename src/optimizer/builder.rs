@@ -166,6 +166,7 @@ impl OptimizerBuilder {
             strategy,
             seed: seed.unwrap_or(0),
             trials: Vec::new(),
+            tally: Default::default(),
             last_told: None,
             memory: Memory::default(),
             events: None,

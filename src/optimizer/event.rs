@@ -107,9 +107,9 @@ impl Optimizer {
     /// # Errors
     /// If one of its trials does not fit the settings, or does not follow those that are there.
     pub fn replay(&mut self, mut event: Event) -> Result<()> {
-        let mut problem = self.setup.problem.clone();
+        let (mut problem, mut previous) = (self.setup.problem.clone(), None);
         for (trial, next) in event.trials_mut().iter_mut().zip(self.trials.len() as u64..) {
-            if trial.id > next {
+            if trial.id > next || previous.replace(trial.id) >= Some(trial.id) {
                 return Err(Error::trial(trial.id, "it is out of order"));
             }
             trial.readmit(&mut problem)?;
@@ -127,6 +127,9 @@ impl Optimizer {
     }
 
     fn apply(&mut self, event: Event) {
+        for trial in event.trials() {
+            self.tally.replace(self.trials.get(trial.id as usize), trial);
+        }
         event.apply(&mut self.trials, &mut self.last_told, &mut self.memory);
     }
 

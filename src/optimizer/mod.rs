@@ -17,6 +17,7 @@ pub(crate) mod rounding;
 mod rows;
 mod state;
 mod stop;
+mod tally;
 mod tell;
 mod trial;
 
@@ -61,6 +62,7 @@ pub struct Optimizer {
     seed: u64,
     /// A trial's id is its index.
     trials: Vec<Trial>,
+    tally: tally::Tally,
     last_told: Option<position::LastTold>,
     memory: Memory,
     /// The changes that a journal has yet to take, if there is one.

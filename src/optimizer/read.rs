@@ -45,7 +45,12 @@ impl Optimizer {
 
     /// The trials that were asked for and are still open.
     pub fn pending(&self) -> impl Iterator<Item = &Trial> {
-        self.trials.iter().filter(|trial| trial.status == Status::Pending)
+        self.tally.pending.iter().filter_map(|&id| self.trials.get(id as usize))
+    }
+
+    /// How many trials are complete or have failed.
+    pub fn finished(&self) -> usize {
+        self.tally.finished
     }
 
     /// The complete trials that are within today's bounds, but for rounding, and meet every constraint.

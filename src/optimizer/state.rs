@@ -136,6 +136,7 @@ impl Optimizer {
             self.trials.push(trial);
         }
         self.last_told = state.last_told;
+        self.tally = super::tally::Tally::of(&self.trials);
         if state.settings == self.settings() {
             self.memory = state.memory;
         }

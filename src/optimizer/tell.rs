@@ -86,12 +86,25 @@ impl Optimizer {
     /// # Errors
     /// If there is no such trial, or it has a result.
     pub fn fail(&mut self, id: u64, reason: &str) -> Result<()> {
+        self.fail_at_cost(id, reason, None)
+    }
+
+    /// The same, with what the trial took, if that is known.
+    ///
+    /// # Errors
+    /// If the trial has a result, or the cost is negative or not finite.
+    pub fn fail_at_cost(&mut self, id: u64, reason: &str, cost: Option<f64>) -> Result<()> {
+        if cost.is_some_and(|cost| !(0.0..f64::INFINITY).contains(&cost)) {
+            return Err(Error::trial(id, "its cost must be finite and not negative"));
+        }
         let trial = self.trial(id)?;
         match trial.status {
             Status::Pending | Status::Cancelled => {
                 let (point, x) = self.space().resolve(&trial.point)?;
                 let (status, reason) = (Status::Failed, Some(reason.into()));
-                self.commit(Event::Told(Trial { status, reason, point, x, ..trial.clone() }));
+                let mut failed = Trial { status, reason, point, x, ..trial.clone() };
+                failed.result.cost = cost.or(failed.result.cost);
+                self.commit(Event::Told(failed));
             }
             Status::Failed => {}
             _ => return Err(Error::trial(id, "it already has a result; amend it to change that")),

@@ -114,6 +114,9 @@ impl Replica {
             // It belongs to a state that is gone, but may be the only record of some results.
             let moved = fs::rename(&journal, files.work("orphaned.journal"));
             if_present(moved).map_err(at(&journal))?;
+            // So do the results that a run has left waiting.
+            let running = files.work("running");
+            if_present(fs::remove_dir_all(&running)).map_err(at(&running))?;
         }
         let head = self.head.get_or_insert_with(|| Head::new(self.settings));
         head.settings = self.settings;

@@ -6,6 +6,9 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
 pub const STUDY: &str = r#"# Two inputs.
 parameters = [
   { name = "a", type = "real", low = -1, high = 1 },
@@ -14,12 +17,27 @@ parameters = [
 objectives = [{ name = "y", goal = "minimize" }]
 "#;
 
+/// With this line no model is fitted, which keeps long runs quick.
+pub const NO_MODEL: &str = "initial_design = { kind = 'sobol', size = 100000 }\n";
+
 pub type Row = BTreeMap<String, String>;
 
-pub struct Folder(tempfile::TempDir);
+/// The folder, and elsewhere a file for the messages of commands in the background.
+pub struct Folder(tempfile::TempDir, tempfile::NamedTempFile);
 
 /// A process that is ended when the test is, however that goes.
 pub struct Background(pub Child);
+
+impl Background {
+    pub fn signal(&self, signal: Signal) {
+        kill(Pid::from_raw(self.0.id().cast_signed()), signal).unwrap();
+    }
+
+    /// Its exit status, once it has one.
+    pub fn code(&mut self) -> Option<i32> {
+        self.0.wait().unwrap().code()
+    }
+}
 
 impl Drop for Background {
     fn drop(&mut self) {
@@ -30,7 +48,7 @@ impl Drop for Background {
 
 impl Folder {
     pub fn empty() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self(tempfile::tempdir().unwrap(), tempfile::NamedTempFile::new().unwrap())
     }
 
     pub fn with(study: &str) -> Self {
@@ -68,7 +86,27 @@ impl Folder {
     }
 
     pub fn start(&self, line: &str) -> Background {
-        Background(self.command(line).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap())
+        let log = fs::File::options().append(true).open(&self.1).unwrap();
+        Background(self.command(line).stdout(Stdio::piped()).stderr(log).spawn().unwrap())
+    }
+
+    /// What the commands that were [started](Self::start) have said.
+    pub fn messages(&self) -> String {
+        fs::read_to_string(&self.1).unwrap()
+    }
+
+    pub fn wait_for_lines(&self, name: &str, count: usize) {
+        wait_until(name, || self.read(name).lines().count() == count);
+    }
+
+    pub fn wait_for_message(&self, part: &str) {
+        wait_until(part, || self.messages().contains(part));
+    }
+
+    /// The trials in the state file alone, as the library loads it.
+    pub fn saved(&self) -> Vec<bayesopt::Trial> {
+        let saved = bayesopt::SavedStudy::load(self.path("study.state.json")).unwrap();
+        saved.resume().unwrap().trials().to_vec()
     }
 
     /// The standard output of a command that must succeed.

@@ -1,6 +1,7 @@
 //! The command line and the dashboard's server, used as a person would use them.
 #![cfg(all(feature = "cli", unix))]
 
+mod deaths;
 mod folder;
 mod run;
 mod serve;

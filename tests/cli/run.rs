@@ -1,17 +1,9 @@
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
+use bayesopt::Status;
 
-use crate::folder::{Folder, STUDY, number, rows, wait_until};
+use crate::folder::{Folder, NO_MODEL, STUDY, number, rows, wait_until};
 
-/// Trial 2 waits for the file `go`, or for its folder to be removed.
-const SLOW_THIRD: &str = r#"echo "$1 $2" >> started
-while [ "$1" = 2 ] && [ -e sim ] && [ ! -e go ]; do sleep 0.05; done
-echo "$2""#;
-const RUN_SLOW_THIRD: &str = "run --trials 4 -- sh sim {id} {a} {b}";
-
-fn wait_for_starts(folder: &Folder, count: usize) {
-    wait_until("the trials start", || folder.read("started").lines().count() == count);
-}
+/// Shell code that waits for the file `go`, or for its folder to be removed.
+pub const WAIT: &str = "while [ -e sim ] && [ ! -e go ]; do sleep 0.02; done";
 
 #[test]
 fn it_finds_the_minimum_and_a_larger_budget_continues() {
@@ -102,40 +94,6 @@ fn a_command_that_never_works_stops_the_run_and_spoils_nothing() {
 }
 
 #[test]
-fn after_a_signal_the_same_command_runs_again_what_was_in_flight() {
-    for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGKILL] {
-        let folder = Folder::with_script(SLOW_THIRD);
-        let mut run = folder.start(RUN_SLOW_THIRD);
-        wait_for_starts(&folder, 3);
-        kill(Pid::from_raw(run.0.id().cast_signed()), signal).unwrap();
-        assert_eq!(run.0.wait().unwrap().code(), (signal != Signal::SIGKILL).then_some(130));
-        assert_eq!(folder.column("status"), ["complete", "complete", "pending"]);
-        folder.write("go", "");
-        folder.ok(RUN_SLOW_THIRD);
-        assert_eq!(folder.column("status"), ["complete"; 4]);
-        let started = folder.read("started");
-        let started: Vec<_> = started.lines().collect();
-        assert_eq!((started.len(), started[2]), (5, started[3]));
-    }
-}
-
-#[test]
-fn a_result_that_came_while_the_study_was_locked_survives_a_kill() {
-    let folder = Folder::with_script(SLOW_THIRD);
-    let run = folder.start(RUN_SLOW_THIRD);
-    wait_for_starts(&folder, 3);
-    let lock = std::fs::File::open(folder.path("study.work/lock")).unwrap();
-    lock.lock().unwrap();
-    folder.write("go", "");
-    wait_until("the trial ends", || !folder.read("study.work/running/2").is_empty());
-    drop(run);
-    lock.unlock().unwrap();
-    folder.ok(RUN_SLOW_THIRD);
-    assert_eq!(folder.read("started").lines().count(), 4);
-    assert_eq!(folder.column("y"), folder.column("a"));
-}
-
-#[test]
 fn two_runs_share_one_budget_and_leave_a_persons_trial_alone() {
     let folder = Folder::with_script("echo $1 >> started; sleep 0.1; echo $1");
     folder.ok("ask");
@@ -155,4 +113,153 @@ fn a_run_goes_on_when_nobody_reads_its_messages() {
     let output = folder.command("run --trials 6 -- echo {a}").stderr(writer).output().unwrap();
     assert!(output.status.success());
     assert_eq!(folder.column("status"), ["complete"; 6]);
+}
+
+#[test]
+fn json_as_python_prints_it_is_read() {
+    let folder = Folder::with(&format!("{STUDY}constraints = [{{ name = 'NaN', max = 80 }}]"));
+    folder.write(
+        "sim",
+        r#"case $1 in 0) echo '{"y": 3, "NaN": 7, "spread": NaN, "ends": [-Infinity, Infinity]}';;
+           1) echo '{"y": NaN, "NaN": 7}';; 2) echo '{"NaN": NaN, "unmeasured": ["y"], "y": NaN}';; esac"#,
+    );
+    folder.ok("run --trials 3 -- sh sim {id} {input}");
+    let trials = folder.saved();
+    assert_eq!((trials[0].value("y"), trials[0].value("NaN")), (Some(3.0), Some(7.0)));
+    assert_eq!(trials[1].status(), Status::Failed);
+    assert_eq!(trials[2].status(), Status::Complete);
+    assert!(trials[2].result().unmeasured.contains("y"));
+}
+
+#[test]
+fn a_trials_seconds_are_its_cost_whether_it_succeeds_or_fails() {
+    let folder = Folder::with_script("sleep 0.1; echo 1; exit $1");
+    folder.ok("run --trials 2 --workers 2 -- sh sim {id} {input}");
+    assert_eq!(folder.column("status"), ["complete", "failed"]);
+    assert!(folder.saved().iter().all(|trial| trial.result().cost >= Some(0.1)));
+}
+
+#[test]
+fn quick_failures_do_not_end_a_run_whose_slower_trials_succeed() {
+    let folder = Folder::with(&format!("{STUDY}{NO_MODEL}"));
+    folder.write("sim", &format!("[ $1 = 0 ] || [ -e go ] || exit 1; {WAIT}; echo 1"));
+    let mut run =
+        folder.start("run --trials 12 --workers 6 --max-failures 3 -- sh sim {id} {input}");
+    wait_until("five fail", || folder.messages().matches("failed").count() >= 5);
+    wait_until("only the slow one is left", || rows(&folder.ok("pending")).len() == 1);
+    folder.write("go", "");
+    assert_eq!(run.code(), Some(0));
+    let statuses = folder.column("status");
+    assert!(statuses.len() == 12 && !statuses.contains(&"retracted".into()), "{statuses:?}");
+}
+
+#[test]
+fn a_constraint_added_while_a_trial_runs_is_unmeasured_for_that_trial_only() {
+    for result in ["1", r#"{"y": 1}"#] {
+        let folder = Folder::with_script(&format!("echo >> started; {WAIT}; echo '{result}'"));
+        let mut run = folder.start("run --trials 2 -- sh sim {input}");
+        folder.wait_for_lines("started", 1);
+        folder.write("study.toml", &format!("{STUDY}constraints = [{{ name = 'heat', max = 8 }}]"));
+        folder.write("go", "");
+        assert_eq!(run.code(), Some(0));
+        let trials = folder.saved();
+        assert_eq!((trials[0].status(), trials[0].value("y")), (Status::Complete, Some(1.0)));
+        assert!(trials[0].result().unmeasured.contains("heat"));
+        assert!(trials[1].reason().unwrap().contains("`heat`"));
+    }
+}
+
+#[test]
+fn a_faulty_study_file_does_not_end_a_run() {
+    let folder = Folder::with_script(&format!("echo >> started; {WAIT}; echo $1"));
+    let mut run = folder.start("run --trials 3 -- sh sim {a} {b}");
+    folder.wait_for_lines("started", 1);
+    folder.write("study.toml", &STUDY.replace("low", "lwo"));
+    folder.wait_for_message("lwo");
+    folder.write("study.toml", STUDY);
+    folder.wait_for_message("in order again");
+    folder.write("study.toml", &STUDY.replace("\"a\"", "\"renamed\""));
+    folder.wait_for_message("does not fit");
+    folder.write("go", "");
+    assert_eq!(run.code(), Some(0));
+    assert!(folder.messages().contains("going on under the last good settings"));
+    assert!(folder.saved().iter().map(|trial| trial.status()).eq([Status::Complete; 3]));
+}
+
+#[test]
+fn the_state_file_catches_up_while_a_run_waits() {
+    let folder =
+        Folder::with_script(&format!("[ $1 = 0 ] || {{ echo >> started; {WAIT}; }}; echo 1"));
+    let _run = folder.start("run --trials 2 -- sh sim {id} {input}");
+    folder.wait_for_lines("started", 1);
+    wait_until("the state has both", || folder.saved().len() == 2);
+    assert_eq!(folder.saved()[0].value("y"), Some(1.0));
+}
+
+#[test]
+fn death_by_a_signal_has_the_code_that_a_shell_gives_it() {
+    let folder = Folder::with_script("[ $1 = 0 ] && kill -TERM $$; echo 1");
+    folder.ok("run --trials 1 --lost 143 -- sh sim {id} {input}");
+    assert_eq!(folder.column("status"), ["cancelled", "complete"]);
+}
+
+#[test]
+fn children_do_not_outlive_their_program() {
+    let folder = Folder::with_script(
+        "mkfifo held; (trap '' TERM; exec > held; touch holding; exec sleep 600) &
+         until [ -e holding ]; do sleep 0.02; done; echo 1",
+    );
+    let mut run = folder.start("run --trials 1 -- sh sim {input}");
+    wait_until("the program starts", || folder.path("held").exists());
+    // This returns only when the child that holds the other end is gone.
+    assert_eq!(folder.read("held"), "");
+    assert_eq!(run.code(), Some(0));
+    assert_eq!(folder.column("y"), ["1"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_program_that_reads_from_the_terminal_fails_and_says_why() {
+    let folder = Folder::with_script("read answer < /dev/tty && echo $answer");
+    folder.tell("a,b,y\n0,0,1");
+    // `script` gives the run a terminal.
+    let mut script = std::process::Command::new("script");
+    script.args(["-qec", r#""$BAYESOPT" run study.toml -n 2 -- sh sim {input}"#, "/dev/null"]);
+    script.env("BAYESOPT", env!("CARGO_BIN_EXE_bayesopt")).env("SHELL", "/bin/sh");
+    let output = script.current_dir(folder.path("")).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert!(folder.column("reason")[1].contains("no terminal to read from"));
+}
+
+#[test]
+fn the_manuals_srun_line_starts_one_task_inside_an_allocation() {
+    let manual = include_str!("../../docs/clusters.md");
+    let (_, launcher) = manual.lines().find_map(|line| line.split_once(" -- srun ")).unwrap();
+    // Like Slurm's, this `srun` starts as many tasks as the allocation has, unless told otherwise.
+    let folder = Folder::with_script("echo >> started; echo $1");
+    folder.write(
+        "srun",
+        r#"tasks=4; while [ "$1" != ./sim ]; do case $1 in --ntasks=*) tasks=${1#*=};; esac; shift; done
+           for _ in $(seq $tasks); do sh "$@"; done"#,
+    );
+    folder.ok(&format!("run --trials 2 -- sh srun {launcher}"));
+    assert_eq!(folder.read("started").lines().count(), 2);
+}
+
+#[test]
+fn a_request_too_large_for_memory_is_refused_and_the_pipe_goes_on() {
+    use bayesopt::limits::{REQUEST_BYTES, REQUEST_VALUES};
+
+    let folder = Folder::empty();
+    let (long, dense) = ("x".repeat(REQUEST_BYTES + 1), "0,".repeat(REQUEST_VALUES));
+    folder.write(
+        "in",
+        &format!("{long}\n{{\"op\": \"scores\", \"params\": [{dense}0]}}\n{{\"op\": \"best\"}}"),
+    );
+    let mut pipe = std::process::Command::new(env!("CARGO_BIN_EXE_bayesopt"));
+    let output = pipe.arg("pipe").stdin(std::fs::File::open(folder.path("in")).unwrap()).output();
+    let answers = String::from_utf8(output.unwrap().stdout).unwrap();
+    let faults = ["at most 67108864 bytes", "at most 2500000 values", "no study yet"];
+    assert_eq!(answers.lines().count(), 3);
+    assert!(answers.lines().zip(faults).all(|(answer, fault)| answer.contains(fault)), "{answers}");
 }

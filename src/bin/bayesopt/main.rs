@@ -42,7 +42,7 @@ enum Command {
     #[command(after_help = "Examples:
   bayesopt run study.toml --trials 80 --workers 3 -- ./sim {a} {b}
   bayesopt run study.toml --trials 80 --timeout 600 -- ./sim --in {input} --out {output}
-  bayesopt run study.toml --trials 500 --workers 40 -- srun ./sim {a} {b}
+  bayesopt run study.toml --trials 500 --workers 40 -- srun -N1 -n1 --exact ./sim {a} {b}
 
 After Ctrl-C or a crash, the same command continues.")]
     Run(run::Options),
@@ -142,6 +142,9 @@ are rows that were told before. A file with a fault changes nothing.")]
     },
     /// Ask and tell from any language: one JSON request a line in, one answer a line out
     Pipe,
+    /// Run one trial's program, for `run`
+    #[command(hide = true)]
+    Keep(run::keeper::Orders),
 }
 
 fn main() -> ExitCode {
@@ -159,6 +162,7 @@ fn main() -> ExitCode {
 fn perform(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Run(options) => return run::run(&options),
+        Command::Keep(orders) => return Ok(run::keeper::keep(&orders)),
         Command::Ask { study, count, context, output } => {
             commands::ask(&study, count, &context, &output)?
         }

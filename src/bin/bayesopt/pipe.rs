@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read, Write};
 
-use bayesopt::limits::REQUEST_BYTES;
+use bayesopt::limits::{REQUEST_BYTES, REQUEST_VALUES};
 use bayesopt::operation::Session;
 use serde_json::json;
 
@@ -14,6 +14,8 @@ pub fn serve(mut input: impl BufRead, mut output: impl Write) -> io::Result<()> 
         let answer = if line.len() > REQUEST_BYTES && !line.ends_with(b"\n") {
             input.skip_until(b'\n')?;
             Some(Err(format!("a request may have at most {REQUEST_BYTES} bytes")))
+        } else if text.iter().filter(|byte| b",[{".contains(byte)).count() > REQUEST_VALUES {
+            Some(Err(format!("a request may have at most {REQUEST_VALUES} values")))
         } else if text.is_empty() {
             None
         } else {

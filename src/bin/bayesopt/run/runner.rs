@@ -1,40 +1,45 @@
-//! The loop that keeps the workers busy: one save for each round of telling and asking.
+//! The loop that keeps the workers busy: one update of the study for each round of telling and
+//! asking. Apart from the ask, a round's cost does not grow with the study.
 
-use std::sync::mpsc;
+use std::collections::HashSet;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Context, Error, Result, ensure};
 use bayesopt::operation::Campaign;
 use bayesopt::store::{Files, Store};
-use bayesopt::{Status, limits};
+use bayesopt::{Optimizer, Status, Trial, limits};
 
 use super::claim::{Claim, Owner};
-use super::job::Job;
+use super::crew::{Crew, Task};
 use super::progress::Progress;
-use super::verdict::Verdict;
-use super::{Options, control};
+use super::streak::Streak;
+use super::verdict::{Report, Verdict};
+use super::{Launch, control};
+use crate::console::explain;
 
 /// How often a waiting run looks at what other processes have done.
 const POLL: Duration = Duration::from_millis(250);
-
-pub struct Runner<'a> {
-    store: &'a mut Store,
-    job: &'a Job,
-    ledger: Ledger<'a>,
-}
+/// How often it looks whether it is to stop.
+const STOP_POLL: Duration = Duration::from_millis(50);
+const FOLDERS: &str = "trials";
 
 /// What this run knows beyond the study itself.
-struct Ledger<'a> {
-    options: &'a Options,
+struct Runner<'a> {
+    identity: &'a str,
+    trials: usize,
+    launch: &'a Launch,
     files: Files,
     progress: Progress,
-    /// How many trials this run has in flight.
-    running: usize,
-    /// Verdicts that the study has not been told.
-    finished: Vec<(Claim, Verdict)>,
-    /// The latest trials in a row that gave no result, with the reasons.
-    failures: Vec<(u64, String)>,
+    /// The trials that this run has in flight.
+    running: HashSet<u64>,
+    /// Reports that the study has not been told.
+    finished: Vec<(Arc<Claim>, Report)>,
+    streak: Streak,
+    /// The study's revision after the last round, if another round would have nothing to do.
+    settled: Option<u64>,
     /// Once there is one, no trial starts, and those in flight are seen to their end.
     fault: Option<Error>,
 }
@@ -42,171 +47,194 @@ struct Ledger<'a> {
 /// What one round decided.
 #[derive(Default)]
 struct Plan {
-    start: Vec<Claim>,
-    /// The claims whose verdicts are now in the study.
-    release: Vec<Claim>,
+    start: Vec<Task>,
+    /// The claims whose reports are now in the study.
+    release: Vec<Arc<Claim>>,
     /// Whether there may be more to do later, even with nothing in flight here.
     wait: bool,
 }
 
-impl<'a> Runner<'a> {
-    pub fn new(store: &'a mut Store, options: &'a Options, job: &'a Job) -> Self {
-        let ledger = Ledger {
-            options,
-            files: store.files().clone(),
-            progress: Progress::new(options.trials),
-            running: 0,
-            finished: Vec::new(),
-            failures: Vec::new(),
-            fault: None,
-        };
-        Self { store, job, ledger }
-    }
-
-    pub fn run(self) -> Result<()> {
-        let Self { store, job, mut ledger } = self;
-        let (sender, receiver) = mpsc::channel();
-        thread::scope(|scope| {
-            let mut was_paused = false;
-            loop {
-                let is_paused = control::is_paused(&ledger.files);
-                if std::mem::replace(&mut was_paused, is_paused) != is_paused {
-                    ledger.progress.say(if is_paused { "paused" } else { "continuing" });
-                }
-                let plan = ledger.round(store, !is_paused && !job.is_interrupted());
-                for mut claim in plan.start {
-                    let sender = sender.clone();
-                    ledger.running += 1;
-                    scope.spawn(move || {
-                        let verdict = job.run(&claim.trial).and_then(|verdict| {
-                            verdict.iter().try_for_each(|verdict| claim.note(verdict))?;
-                            Ok(verdict)
-                        });
-                        sender.send((claim, verdict)).ok();
-                    });
-                }
-                let is_ending = job.is_interrupted() || ledger.fault.is_some();
-                if ledger.running == 0 && (is_ending || !plan.wait) {
-                    break;
-                }
-                let first =
-                    if plan.wait { receiver.recv_timeout(POLL).ok() } else { receiver.recv().ok() };
-                for (claim, verdict) in first.into_iter().chain(receiver.try_iter()) {
-                    ledger.running -= 1;
-                    match verdict {
-                        Ok(verdict) => ledger.finished.extend(verdict.map(|it| (claim, it))),
-                        Err(error) => ledger.stop(error),
-                    }
+pub fn run(
+    store: &mut Store,
+    identity: &str,
+    trials: usize,
+    launch: &Launch,
+    stop: &AtomicBool,
+) -> Result<()> {
+    let files = store.files().clone();
+    let crew = &Crew::new(launch, files.work(FOLDERS), stop)?;
+    let mut runner = Runner {
+        identity,
+        trials,
+        launch,
+        files,
+        progress: Progress::new(trials),
+        running: HashSet::new(),
+        finished: Vec::new(),
+        streak: Streak::default(),
+        settled: None,
+        fault: None,
+    };
+    thread::scope(|scope| {
+        // A stop must not wait for an ask, so another thread looks out for it, until `_alive` goes.
+        let (_alive, ended) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            while ended.recv_timeout(STOP_POLL) == Err(mpsc::RecvTimeoutError::Timeout) {
+                if crew.is_stopped() {
+                    crew.call_off();
                 }
             }
         });
-        ledger.fault.map_or(Ok(()), Err)
-    }
+        let (sender, receiver) = mpsc::channel();
+        loop {
+            let plan = runner.round(store, crew.is_stopped()).unwrap_or_else(|error| {
+                // The reports stay in their claims, for the next run.
+                runner.halt(error);
+                Plan::default()
+            });
+            for task in plan.start {
+                let (id, sender) = (task.claim.id, sender.clone());
+                let work = move || sender.send((crew.perform(&task), task.claim)).ok();
+                match thread::Builder::new().spawn_scoped(scope, work) {
+                    Ok(_) => drop(runner.running.insert(id)),
+                    Err(error) => runner.halt(Error::new(error).context("too many workers")),
+                }
+            }
+            let is_ending = crew.is_stopped() || runner.fault.is_some() || !plan.wait;
+            if runner.running.is_empty() && is_ending {
+                break;
+            }
+            let first = receiver.recv_timeout(POLL).ok();
+            for (report, claim) in first.into_iter().chain(receiver.try_iter()) {
+                runner.collect(claim, report);
+            }
+        }
+    });
+    runner.fault.map_or(Ok(()), Err)
 }
 
-impl Ledger<'_> {
-    fn stop(&mut self, error: Error) {
-        if self.fault.is_none() && self.running > 0 {
-            self.progress.say(&format!("stopping once the running trials end: {error:#}"));
+impl Runner<'_> {
+    fn halt(&mut self, error: Error) {
+        if self.fault.is_none() && !self.running.is_empty() {
+            let why = explain(&error);
+            self.progress.say(&format!("stopping once the running trials end: {why}"));
         }
         self.fault.get_or_insert(error);
     }
 
-    /// If the study cannot be saved, the verdicts stay in their claims for the next run.
-    fn round(&mut self, store: &mut Store, may_start: bool) -> Plan {
-        let saved = store.update(|campaign| self.plan(campaign, may_start)).and_then(|mut plan| {
-            plan.release.drain(..).try_for_each(Claim::release)?;
-            Ok(plan)
-        });
-        saved.unwrap_or_else(|error| {
-            self.stop(error);
-            Plan::default()
-        })
+    fn collect(&mut self, claim: Arc<Claim>, report: Result<Option<Report>>) {
+        self.running.remove(&claim.id);
+        self.settled = None;
+        match report.with_context(|| format!("trial {} waits for the next run", claim.id)) {
+            Ok(report) => self.finished.extend(report.map(|report| (claim, report))),
+            Err(error) => self.halt(error),
+        }
+    }
+
+    fn round(&mut self, store: &mut Store, is_stopped: bool) -> Result<Plan> {
+        let is_paused = control::is_paused(&self.files);
+        self.progress.note_pause(is_paused);
+        store.read()?;
+        ensure!(
+            store.identity() == Some(self.identity),
+            "{} was deleted or replaced during the run",
+            self.files.state().display()
+        );
+        self.progress.note_settings(store.settings_fault());
+        let mut plan = Plan::default();
+        if self.settled != Some(store.revision()) {
+            let may_start = !is_paused && !is_stopped;
+            plan = store.update(|campaign| self.plan(campaign, may_start))?;
+            plan.release.drain(..).try_for_each(|claim| claim.release())?;
+            self.settled = (!plan.wait).then(|| store.revision());
+        }
+        store.checkpoint_if_idle()?;
+        Ok(plan)
     }
 
     fn plan(&mut self, campaign: &mut Campaign, may_start: bool) -> Result<Plan> {
         let mut plan = Plan::default();
-        let (mut abandoned, mut claimed) = (Vec::new(), 0);
-        self.tell(campaign, &mut plan)?;
-        for trial in campaign.optimizer.pending() {
-            match Claim::owner(&self.files, trial)? {
-                Owner::Person => {}
-                Owner::LiveRun => claimed += 1,
-                Owner::DeadRun(mut claim) => match claim.noted() {
-                    Some(verdict) => self.finished.push((claim, verdict)),
-                    None => abandoned.push(claim),
-                },
-            }
-        }
-        self.tell(campaign, &mut plan)?;
-        self.give_up_if_hopeless(campaign)?;
+        self.tell(&mut campaign.optimizer, &mut plan)?;
+        let (abandoned, elsewhere) = self.take_over(&campaign.optimizer, &mut plan)?;
+        self.tell(&mut campaign.optimizer, &mut plan)?;
         self.progress.show(campaign);
 
-        let wanted = self.options.trials.saturating_sub(campaign.finished() + claimed);
-        let idle = self.options.workers.get() - self.running;
-        let is_unfinished = campaign.finished() < self.options.trials;
-        plan.wait = is_unfinished && (claimed > self.running || !may_start);
-        if may_start && self.fault.is_none() {
-            let count = wanted.min(idle).min(limits::BATCH);
-            plan.start.extend(abandoned.into_iter().take(count));
-            self.ask(campaign, count - plan.start.len(), &mut plan)?;
+        let busy = self.running.len() + plan.start.len();
+        // Failures come sooner than results, so the trials in flight are heard before giving up.
+        let is_doubtful = self.streak.len() >= self.launch.max_failures.get();
+        let is_complete = |trial: &Trial| trial.status() == Status::Complete;
+        let has_never_worked = || {
+            campaign.finished() >= self.trials
+                && !campaign.optimizer.trials().iter().any(is_complete)
+        };
+        if busy == 0 && (is_doubtful || has_never_worked()) {
+            let complaint = self.streak.withdraw(campaign, &self.files.work(FOLDERS))?;
+            complaint.into_iter().for_each(|error| self.halt(error));
+        }
+
+        let left = self.trials.saturating_sub(campaign.finished());
+        let idle = self.launch.workers.get().saturating_sub(busy);
+        let count = left.saturating_sub(busy + elsewhere).min(idle).min(limits::BATCH);
+        plan.wait = !may_start && (left > 0 || busy > 0) || left > 0 && elsewhere > 0;
+        if !may_start || is_doubtful || self.fault.is_some() {
+            return Ok(plan);
+        }
+        let mut claims: Vec<Claim> = abandoned.into_iter().take(count).collect();
+        let is_busy = busy + claims.len() > 0;
+        if claims.len() < count {
+            for trial in self.ask(campaign, count - claims.len(), is_busy || plan.wait) {
+                claims.push(Claim::new(&self.files, trial.id())?);
+            }
+        }
+        for claim in claims {
+            plan.start.push(Task::new(claim, &campaign.optimizer, self.launch)?);
         }
         Ok(plan)
     }
 
-    fn tell(&mut self, campaign: &mut Campaign, plan: &mut Plan) -> Result<()> {
-        for (claim, verdict) in std::mem::take(&mut self.finished) {
-            let id = claim.trial.id();
-            match verdict.record(&mut campaign.optimizer, id)? {
-                None => self.failures.clear(),
-                Some(reason) => {
-                    let fate = if matches!(verdict, Verdict::Lost(_)) { "lost" } else { "failed" };
-                    self.progress.say(&format!("trial {id} {fate}: {reason}"));
-                    self.failures.push((id, reason));
+    /// Takes over the trials of runs that died. Returns those that must run again, and how many
+    /// trials other runs have in flight.
+    fn take_over(&mut self, optimizer: &Optimizer, plan: &mut Plan) -> Result<(Vec<Claim>, usize)> {
+        let (mut abandoned, mut elsewhere) = (Vec::new(), 0);
+        for id in optimizer.pending().map(Trial::id).filter(|id| !self.running.contains(id)) {
+            match Claim::owner(&self.files, id)? {
+                Owner::Person => {}
+                Owner::LiveRun => elsewhere += 1,
+                Owner::Keeper(claim) => {
+                    self.progress.say(&format!("trial {id} is still running from an earlier run"));
+                    plan.start.push(Task::new(claim, optimizer, self.launch)?);
                 }
+                Owner::Nobody(claim, Some(report)) => self.finished.push((claim.into(), report)),
+                Owner::Nobody(claim, None) => abandoned.push(claim),
             }
+        }
+        Ok((abandoned, elsewhere))
+    }
+
+    fn tell(&mut self, optimizer: &mut Optimizer, plan: &mut Plan) -> Result<()> {
+        for (claim, report) in std::mem::take(&mut self.finished) {
+            let failure = report.record(optimizer, claim.id)?;
+            if let Some(reason) = &failure {
+                let fate =
+                    if matches!(report.verdict, Verdict::Lost(_)) { "lost" } else { "failed" };
+                self.progress.say(&format!("trial {} {fate}: {reason}", claim.id));
+            }
+            self.streak.add(claim.id, failure);
             plan.release.push(claim);
         }
         Ok(())
     }
 
-    fn ask(&mut self, campaign: &mut Campaign, count: usize, plan: &mut Plan) -> Result<()> {
-        if count == 0 {
-            return Ok(());
-        }
-        let is_idle = self.running == 0 && plan.start.is_empty() && !plan.wait;
+    fn ask(&mut self, campaign: &mut Campaign, count: usize, is_awaiting: bool) -> Vec<Trial> {
         match campaign.optimizer.ask_batch(count) {
-            Ok(trials) if trials.is_empty() && is_idle => {
+            Ok(trials) if trials.is_empty() && !is_awaiting => {
                 self.progress.say("every point has been tried or is pending")
             }
-            Ok(trials) => {
-                for trial in trials {
-                    plan.start.push(Claim::new(&self.files, trial)?);
-                }
-            }
+            Ok(trials) => return trials,
             // The results still to come may open a way.
-            Err(bayesopt::Error::Stuck(_)) if !is_idle => {}
-            Err(error) => self.stop(error.into()),
+            Err(bayesopt::Error::Stuck(_)) if is_awaiting => {}
+            Err(error) => self.halt(error.into()),
         }
-        Ok(())
-    }
-
-    /// A command that never works says nothing about the points, so its failures are withdrawn.
-    fn give_up_if_hopeless(&mut self, campaign: &mut Campaign) -> Result<()> {
-        let Some((last, reason)) = self.failures.last() else { return Ok(()) };
-        let (count, trials) = (self.failures.len(), campaign.optimizer.trials());
-        let never_worked = campaign.finished() >= self.options.trials
-            && trials.iter().all(|trial| trial.status() != Status::Complete);
-        if count >= self.options.max_failures.get() || never_worked {
-            let error = anyhow!(
-                "the command keeps failing ({count} in a row), so those trials are withdrawn; if so \
-                 many points can really be bad, raise --max-failures or --trials\n\
-                 trial {last}: {reason}\neach trial's output is in {}",
-                self.files.work("trials").display()
-            );
-            self.failures.iter().try_for_each(|(id, _)| campaign.withdraw(*id))?;
-            self.stop(error);
-        }
-        Ok(())
+        Vec::new()
     }
 }

@@ -4,36 +4,52 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use bayesopt::{Space, Trial};
+use bayesopt::{Point, Space};
 
 /// The names that stand for something other than a parameter, unless a parameter has that name.
 const BUILT_IN: [&str; 4] = ["input", "output", "dir", "id"];
 
-pub struct Template(pub Vec<String>);
+pub struct Template {
+    words: Vec<String>,
+    parameters: Vec<String>,
+}
 
 impl Template {
-    pub fn mentions(&self, name: &str) -> bool {
-        self.0.iter().any(|word| word.contains(&format!("{{{name}}}")))
+    pub fn new(words: &[String], space: &Space) -> Self {
+        let parameters = space.axes().iter().map(|axis| axis.name().into()).collect();
+        Self { words: words.to_vec(), parameters }
+    }
+
+    fn mentions(&self, name: &str) -> bool {
+        self.words.iter().any(|word| word.contains(&format!("{{{name}}}")))
+    }
+
+    fn is_parameter(&self, name: &str) -> bool {
+        self.parameters.iter().any(|parameter| parameter == name)
     }
 
     /// Whether the command takes the trial's file of this name.
-    pub fn takes_file(&self, name: &str, trial: &Trial) -> bool {
-        self.mentions(name) && trial.point().get(name).is_err()
+    pub fn takes_file(&self, name: &str) -> bool {
+        self.mentions(name) && !self.is_parameter(name)
+    }
+
+    /// The file `{input}`. An inactive parameter has an empty line, so the others keep their places.
+    pub fn input(&self, point: &Point) -> String {
+        self.parameters.iter().map(|name| setting(point, name) + "\n").collect()
     }
 
     /// The parameters that the command is never given. If it also has braces round an unknown name,
     /// that is taken for a misspelling. Otherwise such braces are the program's own, as in awk.
-    pub fn unused<'a>(&self, space: &'a Space) -> Result<Vec<&'a str>> {
-        let names = space.axes().iter().map(|axis| axis.name());
-        let has_input = self.mentions("input") && space.index_of("input").is_err();
+    pub fn unused(&self) -> Result<Vec<String>> {
+        let (names, has_input) = (self.parameters.iter().cloned(), self.takes_file("input"));
         let unused: Vec<_> = names.filter(|name| !has_input && !self.mentions(name)).collect();
         let is_unknown = |name: &&str| {
             name.starts_with(char::is_alphabetic)
                 && name.chars().all(|letter| letter.is_alphanumeric() || "_-".contains(letter))
                 && !BUILT_IN.contains(name)
-                && space.index_of(name).is_err()
+                && !self.is_parameter(name)
         };
-        let pieces = self.0.iter().flat_map(|word| word.split('{').skip(1));
+        let pieces = self.words.iter().flat_map(|word| word.split('{').skip(1));
         let unknown = pieces.filter_map(|piece| Some(piece.split_once('}')?.0)).find(is_unknown);
         if let (Some(unknown), Some(missing)) = (unknown, unused.first()) {
             bail!(
@@ -44,13 +60,13 @@ impl Template {
     }
 
     /// The program and its arguments for one trial. What is put in is never searched for braces.
-    pub fn fill(&self, trial: &Trial, folder: &Path) -> Vec<OsString> {
+    pub fn fill(&self, id: u64, point: &Point, folder: &Path) -> Vec<OsString> {
         let meaning = |name: &str| -> Option<OsString> {
-            match (trial.point().get(name), name) {
-                (Ok(value), _) => Some(value.to_string().into()),
-                (_, "input" | "output") => Some(folder.join(name).into()),
-                (_, "dir") => Some(folder.into()),
-                (_, "id") => Some(trial.id().to_string().into()),
+            match name {
+                _ if self.is_parameter(name) => Some(setting(point, name).into()),
+                "input" | "output" => Some(folder.join(name).into()),
+                "dir" => Some(folder.into()),
+                "id" => Some(id.to_string().into()),
                 _ => None,
             }
         };
@@ -67,6 +83,19 @@ impl Template {
             filled.push(rest);
             filled
         };
-        self.0.iter().map(fill).collect()
+        self.words.iter().filter(|word| !self.is_idle_option(word, point)).map(fill).collect()
     }
+
+    /// Whether a word is like `--depth={depth}`, for an inactive parameter. Few programs would take
+    /// `--depth=`, so the word is left out.
+    fn is_idle_option(&self, word: &str, point: &Point) -> bool {
+        word.strip_suffix('}').and_then(|word| word.split_once("={")).is_some_and(|(key, name)| {
+            !key.contains([' ', '{']) && self.is_parameter(name) && point.get(name).is_err()
+        })
+    }
+}
+
+/// A parameter's value, or nothing if it is inactive.
+fn setting(point: &Point, name: &str) -> String {
+    point.get(name).map(ToString::to_string).unwrap_or_default()
 }

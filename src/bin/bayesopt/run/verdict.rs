@@ -2,10 +2,9 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
-use std::path::Path;
 
 use bayesopt::operation::Entry;
-use bayesopt::{Measurement, Optimizer, Result, Status};
+use bayesopt::{Optimizer, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -13,6 +12,17 @@ use bayesopt::sheet::sd_field;
 
 /// Only this much of the end of a file is read, since a simulator's log can be huge.
 const TAIL_BYTES: u64 = 1 << 20;
+
+/// What a keeper leaves for the run.
+#[derive(Serialize, Deserialize)]
+pub struct Report {
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    /// How long the program ran.
+    pub seconds: Option<f64>,
+    /// The outcomes that the study had when the program started. It cannot know of later ones.
+    pub outcomes: Option<Vec<String>>,
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -27,17 +37,14 @@ pub enum Verdict {
 
 impl Verdict {
     /// The result at the end of a file, which messages call `name`.
-    pub fn read(path: &Path, name: &str) -> Self {
-        let text = match tail(path) {
+    pub fn read(file: io::Result<File>, name: &str) -> Self {
+        let text = match file.and_then(|file| tail(&file)) {
             Ok(text) => text,
             Err(error) => return Self::Failed(format!("{name} cannot be read: {error}")),
         };
         let text = text.trim_start_matches('\u{feff}');
         let Some(line) = last_line(text) else { return Self::Failed(format!("{name} is empty")) };
-        match (
-            line.parse::<f64>(),
-            serde_json::from_str(line).or_else(|_| serde_json::from_str(text)),
-        ) {
+        match (line.parse::<f64>(), object(line).or_else(|_| object(text))) {
             (Ok(number), _) if number.is_finite() => Self::Number(number),
             (Ok(_), _) => Self::Failed(format!("the result was {line}")),
             (_, Ok(object)) => Self::Object(object),
@@ -47,56 +54,83 @@ impl Verdict {
             )),
         }
     }
+}
 
+impl Report {
     /// Tells the optimizer, and returns the reason if the trial gave no result.
     pub fn record(&self, optimizer: &mut Optimizer, id: u64) -> Result<Option<String>> {
         // Someone else may have closed the trial meanwhile, and then their word stands.
-        if !matches!(optimizer.trial(id)?.status(), Status::Pending | Status::Cancelled) {
+        if !optimizer.trial(id)?.is_open() {
             return Ok(None);
         }
-        let told = match self {
-            Self::Lost(reason) => return optimizer.cancel(id).map(|()| Some(reason.clone())),
-            Self::Failed(reason) => Err(reason.clone()),
-            Self::Number(number) => Ok(Measurement::from(*number)),
-            Self::Object(object) => measurement(object, optimizer),
+        let entry = match &self.verdict {
+            Verdict::Lost(reason) => return optimizer.cancel(id).map(|()| Some(reason.clone())),
+            Verdict::Failed(reason) => Err(reason.clone()),
+            Verdict::Number(number) => {
+                let first = optimizer.setup().outcomes().into_iter().take(1);
+                self.entry(&first.map(|name| (name.into(), (*number).into())).collect(), optimizer)
+            }
+            Verdict::Object(object) => self.entry(object, optimizer),
         };
-        let told =
-            told.and_then(|told| optimizer.tell(id, told).map_err(|error| error.to_string()));
-        if let Err(reason) = told {
-            optimizer.fail(id, &reason)?;
+        let tell =
+            |entry: Entry| optimizer.tell(id, entry.measurement()).map_err(|it| it.to_string());
+        if let Err(reason) = entry.and_then(tell) {
+            optimizer.fail_at_cost(id, &reason, self.seconds)?;
         }
         Ok(optimizer.trial(id)?.reason().map(String::from))
     }
+
+    /// The outcomes in an object, with their deviations. The program may print other fields too.
+    fn entry(&self, object: &Map<String, Value>, optimizer: &Optimizer) -> Result<Entry, String> {
+        let number = |name: &str| match object.get(name) {
+            None => Ok(None),
+            Some(Value::Null) => Ok(Some(None)),
+            Some(value) => value.as_f64().map(|value| Some(Some(value))).ok_or_else(|| {
+                format!("`{name}` is not a number: {}", shortened(&value.to_string()))
+            }),
+        };
+        let unmeasured = object.get("unmeasured").and_then(Value::as_array);
+        let mut entry = Entry { cost: self.seconds, ..Entry::default() };
+        for name in optimizer.setup().outcomes() {
+            let is_new = self.outcomes.as_ref().is_some_and(|old| old.iter().all(|it| it != name));
+            let is_listed = unmeasured.is_some_and(|names| names.iter().any(|it| it == name));
+            if is_listed || (is_new && !object.contains_key(name)) {
+                entry.unmeasured.insert(name.into());
+                continue;
+            }
+            entry.values.extend(number(name)?.map(|value| (name.into(), value)));
+            let sd = number(&sd_field(name, optimizer))?.flatten();
+            entry.sd.get_or_insert_default().extend(sd.map(|sd| (name.into(), sd)));
+        }
+        Ok(entry)
+    }
 }
 
-/// The outcomes in an object, with their deviations. The program may print other fields too.
-fn measurement(object: &Map<String, Value>, optimizer: &Optimizer) -> Result<Measurement, String> {
-    let number = |name: &str| match object.get(name) {
-        None => Ok(None),
-        Some(Value::Null) => Ok(Some(None)),
-        Some(value) => value
-            .as_f64()
-            .map(|value| Some(Some(value)))
-            .ok_or_else(|| format!("`{name}` is not a number: {}", shortened(&value.to_string()))),
+/// A JSON object as Python prints it, where `NaN`, `Infinity` and `-Infinity` count as `null`.
+fn object(text: &str) -> serde_json::Result<Map<String, Value>> {
+    // Only numbers are taken from the object, so a text value that changes too does no harm.
+    let swap = |text: String, word| {
+        let pieces: Vec<&str> = text.split(word).collect();
+        pieces[1..].iter().fold(pieces[0].to_owned(), |done, next| {
+            let is_value = done.trim_end().ends_with([':', ',', '[']);
+            done + if is_value { "null" } else { word } + next
+        })
     };
-    let mut entry = Entry::default();
-    for name in optimizer.setup().outcomes() {
-        entry.values.extend(number(name)?.map(|value| (name.into(), value)));
-        entry
-            .sd
-            .get_or_insert_default()
-            .extend(number(&sd_field(name, optimizer))?.flatten().map(|sd| (name.into(), sd)));
-    }
-    Ok(entry.measurement())
+    serde_json::from_str(text).or_else(|_| {
+        serde_json::from_str(&["NaN", "-Infinity", "Infinity"].into_iter().fold(text.into(), swap))
+    })
 }
 
 /// The last thing that a program wrote to a file, for a message.
-pub fn last_words(path: &Path) -> Option<String> {
-    last_line(&tail(path).ok()?).map(shortened)
+pub fn last_words(file: &File) -> Option<String> {
+    let text = tail(file).ok()?;
+    let words = shortened(last_line(&text)?);
+    let wants_terminal = ["/dev/tty", "terminal"].iter().any(|word| words.contains(word));
+    Some(if wants_terminal { words + " (a trial has no terminal to read from)" } else { words })
 }
 
-fn tail(path: &Path) -> io::Result<String> {
-    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+fn tail(mut file: &File) -> io::Result<String> {
+    let mut bytes = Vec::new();
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
     file.take(TAIL_BYTES).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
