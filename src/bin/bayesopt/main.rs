@@ -1,6 +1,7 @@
 //! The command line: thin layers on the library's public API.
 
 mod commands;
+mod compare;
 mod console;
 mod dashboard;
 mod pipe;
@@ -46,6 +47,14 @@ enum Command {
 
 After Ctrl-C or a crash, the same command continues.")]
     Run(run::Options),
+    /// Play several settings over several seeds, on a program or on finished results
+    #[command(after_help = "Examples:
+  bayesopt compare study.toml --table last-campaign.csv
+  bayesopt compare study.toml --vary strategy=auto,standard --trials 40 -- ./sim {a} {b}
+  bayesopt compare narrow.toml wide.toml --trials 40 --seeds 5 -- ./sim {a} {b}
+
+With a table, --workers is the size of a batch. Random search is always played too.")]
+    Compare(compare::Options),
     /// Print a batch of trials as CSV, with empty columns for the results
     #[command(
         after_help = "Examples:\n  bayesopt ask study.toml --count 8 > batch.csv\n  bayesopt ask study.toml --count 8 --output batch.xlsx"
@@ -162,6 +171,7 @@ fn main() -> ExitCode {
 fn perform(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Run(options) => return run::run(&options),
+        Command::Compare(options) => return compare::compare(&options),
         Command::Keep(orders) => return Ok(run::keeper::keep(&orders)),
         Command::Ask { study, count, context, output } => {
             commands::ask(&study, count, &context, &output)?

@@ -30,7 +30,7 @@ impl Task {
         Ok(Self {
             point: optimizer.trial(claim.id)?.point().clone(),
             template: Template::new(&launch.command, optimizer.space()),
-            outcomes: optimizer.setup().outcomes().into_iter().map(String::from).collect(),
+            outcomes: optimizer.setup().measured_outcomes().into_iter().map(String::from).collect(),
             claim: claim.into(),
         })
     }

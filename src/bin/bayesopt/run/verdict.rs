@@ -67,7 +67,7 @@ impl Report {
             Verdict::Lost(reason) => return optimizer.cancel(id).map(|()| Some(reason.clone())),
             Verdict::Failed(reason) => Err(reason.clone()),
             Verdict::Number(number) => {
-                let first = optimizer.setup().outcomes().into_iter().take(1);
+                let first = optimizer.setup().measured_outcomes().into_iter().take(1);
                 self.entry(&first.map(|name| (name.into(), (*number).into())).collect(), optimizer)
             }
             Verdict::Object(object) => self.entry(object, optimizer),
@@ -91,7 +91,7 @@ impl Report {
         };
         let unmeasured = object.get("unmeasured").and_then(Value::as_array);
         let mut entry = Entry { cost: self.seconds, ..Entry::default() };
-        for name in optimizer.setup().outcomes() {
+        for name in optimizer.setup().measured_outcomes() {
             let is_new = self.outcomes.as_ref().is_some_and(|old| old.iter().all(|it| it != name));
             let is_listed = unmeasured.is_some_and(|names| names.iter().any(|it| it == name));
             if is_listed || (is_new && !object.contains_key(name)) {
