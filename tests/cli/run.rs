@@ -263,3 +263,17 @@ fn a_request_too_large_for_memory_is_refused_and_the_pipe_goes_on() {
     assert_eq!(answers.lines().count(), 3);
     assert!(answers.lines().zip(faults).all(|(answer, fault)| answer.contains(fault)), "{answers}");
 }
+
+#[test]
+fn an_inactive_parameter_is_empty_and_its_option_is_left_out() {
+    let folder = Folder::with(
+        "objectives = [{ name = 'y', goal = 'minimize' }]
+         parameters = [{ name = 'depth', type = 'ordinal', values = [7], when = { model = ['tree'] } },
+                       { name = 'model', type = 'categorical', values = ['tree', 'net'] }]",
+    );
+    folder
+        .write("sim", r#"cp "$1" "input-$2"; to=$2; shift 2; printf '<%s>' "$@" > "$to"; echo 1"#);
+    folder.ok("run --trials 2 -- sh sim {input} {model} --depth={depth} {depth} end");
+    assert_eq!([folder.read("tree"), folder.read("net")], ["<--depth=7><7><end>", "<><end>"]);
+    assert_eq!([folder.read("input-tree"), folder.read("input-net")], ["7\ntree\n", "\nnet\n"]);
+}
