@@ -277,3 +277,13 @@ fn an_inactive_parameter_is_empty_and_its_option_is_left_out() {
     assert_eq!([folder.read("tree"), folder.read("net")], ["<--depth=7><7><end>", "<><end>"]);
     assert_eq!([folder.read("input-tree"), folder.read("input-net")], ["7\ntree\n", "\nnet\n"]);
 }
+
+#[test]
+fn trials_that_share_a_setting_run_as_whole_batches() {
+    let folder =
+        Folder::with(&(STUDY.replace("high = 1 ", "high = 1, per_batch = true ") + NO_MODEL));
+    folder.write("sim", "sleep 0.$(($1 % 3)); echo 1");
+    folder.ok("run --trials 8 --workers 3 -- sh sim {id} {input}");
+    let shared = folder.column("a");
+    assert!(shared.chunk_by(|a, b| a == b).map(<[_]>::len).eq([3, 3, 2]), "{shared:?}");
+}

@@ -65,7 +65,9 @@ pub fn all(studies: &[PathBuf], sweeps: &[String]) -> Result<Vec<Contender>> {
     let all = named.chain([("random".into(), random)]).map(|(name, it)| Contender::new(name, it));
     let all: Vec<_> = all.collect::<Result<_>>()?;
     let goals = |it: &Contender| {
-        Vec::from_iter(it.blank.study.objectives.iter().map(|it| (it.name.clone(), it.goal)))
+        Vec::from_iter(
+            it.blank.study.objectives.iter().map(|it| (it.name.clone(), it.goal, it.value)),
+        )
     };
     for other in &all {
         let names = format!("{} and {}", all[0].name, other.name);

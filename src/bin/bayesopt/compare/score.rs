@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use bayesopt::sheet::Sheet;
-use bayesopt::{Event, Goal, Objective, Optimizer, Trial};
+use bayesopt::{Event, Objective, Optimizer, Trial};
 
 use super::contender::Contender;
 
@@ -19,7 +19,7 @@ type Curve = Vec<Option<f64>>;
 pub struct Scores {
     /// What a score is: the objective's best value, or with several the hypervolume.
     pub label: String,
-    goal: Goal,
+    objective: Objective,
     pub target: Option<f64>,
     /// Each contender's name, and a curve for each of its plays.
     pub rows: Vec<(String, Vec<Curve>)>,
@@ -49,16 +49,20 @@ impl Plays {
 impl Scores {
     pub fn new(played: &[Plays], target: Option<f64>) -> Result<Self> {
         let objectives = played[0].blank.setup().objectives();
-        let (label, goal, reference) = match objectives {
-            [only] => (format!("best {}", only.name), only.goal, None),
-            _ => ("hypervolume".into(), Goal::Maximize, Some(reference(played, objectives))),
+        let (label, objective, reference) = match objectives {
+            [only] => (format!("best {}", only.name), only.clone(), None),
+            _ => (
+                "hypervolume".into(),
+                Objective::maximize("volume"),
+                Some(reference(played, objectives)),
+            ),
         };
         let read = |optimizer: &Optimizer| match (optimizer.best(), &reference) {
             (Some(_), Some(reference)) => Ok(Some(optimizer.hypervolume_from(reference)?)),
             (best, _) => Ok(best.and_then(|best| best.value(&objectives[0].name))),
         };
         let rows = played.iter().map(|plays| Ok((plays.name.clone(), plays.curves(read)?)));
-        let scores = Self { label, goal, target, rows: rows.collect::<Result<_>>()? };
+        let scores = Self { label, objective, target, rows: rows.collect::<Result<_>>()? };
         let first = scores.quartiles(&scores.rows[0].1, usize::MAX)[1];
         Ok(Self { target: target.or(first), ..scores })
     }
@@ -94,7 +98,7 @@ impl Scores {
     }
 
     fn merit(&self, score: Option<f64>) -> f64 {
-        score.map_or(f64::NEG_INFINITY, |score| self.goal.merit(score))
+        score.map_or(f64::NEG_INFINITY, |score| self.objective.merit(score))
     }
 }
 
@@ -108,7 +112,7 @@ fn reference(played: &[Plays], objectives: &[Objective]) -> Vec<f64> {
     let all = played.iter().flat_map(|plays| plays.trials.iter().filter_map(|it| own(plays, it)));
     let worse = |a: Vec<f64>, b: Vec<f64>| {
         let pairs = objectives.iter().zip(a.into_iter().zip(b));
-        pairs.map(|(it, (a, b))| if it.goal.merit(a) < it.goal.merit(b) { a } else { b }).collect()
+        pairs.map(|(it, (a, b))| if it.merit(a) < it.merit(b) { a } else { b }).collect()
     };
     all.reduce(worse).unwrap_or_default()
 }

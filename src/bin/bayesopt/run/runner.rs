@@ -181,7 +181,9 @@ impl Runner<'_> {
         }
         let mut claims: Vec<Claim> = abandoned.into_iter().take(count).collect();
         let is_busy = busy + claims.len() > 0;
-        if claims.len() < count {
+        // The trials of one ask may share a setting, and then they run as a whole batch.
+        let is_shared = campaign.study.parameters.iter().any(|parameter| parameter.per_batch);
+        if claims.len() < count && !(is_shared && is_busy) {
             for trial in self.ask(campaign, count - claims.len(), is_busy || plan.wait) {
                 claims.push(Claim::new(&self.files, trial.id())?);
             }
