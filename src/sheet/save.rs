@@ -19,6 +19,11 @@ pub struct Sheet {
 }
 
 impl Sheet {
+    /// A sheet of any rows, each with a cell for each heading.
+    pub fn new(headings: Vec<String>, rows: Vec<Vec<Option<Value>>>) -> Self {
+        Self { headings, rows }
+    }
+
     /// The sheet as CSV in UTF-8. Text that a spreadsheet would run as a formula gets a leading `'`.
     ///
     /// # Errors

@@ -7,5 +7,5 @@ mod folder;
 mod run;
 mod serve;
 mod sheets;
-mod workbooks;
 mod upgrade;
+mod workbooks;

@@ -32,7 +32,7 @@ fn new_sheet(text: &str) -> Result<PathBuf> {
 }
 
 impl Output {
-    fn write(&self, sheet: &Sheet) -> Result<()> {
+    pub fn write(&self, sheet: &Sheet) -> Result<()> {
         self.output.as_ref().map_or_else(|| print(sheet), |path| Ok(sheet.save(path)?))
     }
 }
@@ -51,7 +51,7 @@ pub struct Input {
 }
 
 impl Input {
-    fn read(&self) -> Result<Table> {
+    pub fn read(&self) -> Result<Table> {
         let mut table = if self.sheet == Path::new("-") {
             let mut bytes = Vec::new();
             stdin().read_to_end(&mut bytes)?;

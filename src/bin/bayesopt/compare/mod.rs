@@ -14,14 +14,18 @@ use anyhow::{Context, Result, ensure};
 use bayesopt::limits::TRIALS;
 use bayesopt::store::Files;
 
-use crate::commands::{print, read_table};
+use crate::commands::{Input, Output};
 use crate::console::say;
 use crate::run::{self, Launch};
 use score::{Plays, Scores};
 use table::Replay;
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("problem").required(true).args(["table", "command"]))]
+#[command(group = clap::ArgGroup::new("problem").required(true).args(["sheet", "command"]))]
+#[command(mut_arg("sheet", |sheet| {
+    (sheet.long("table").required(false).conflicts_with_all(["timeout", "lost", "max_failures"]))
+        .help("Play on this sheet of finished results, in place of a program")
+}))]
 pub struct Options {
     /// The study files to compare. Their own trials are neither used nor changed
     #[arg(required = true)]
@@ -29,11 +33,10 @@ pub struct Options {
     /// Try each of these values of a setting; may be repeated, for every combination
     #[arg(long, value_name = "SETTING=A,B")]
     vary: Vec<String>,
-    /// Play on a sheet of finished results, in place of a program
-    #[arg(long, value_name = "SHEET", conflicts_with_all = ["timeout", "lost", "max_failures"])]
-    table: Option<PathBuf>,
+    #[command(flatten)]
+    table: Option<Input>,
     /// How many trials each play has [default for a table: all its rows]
-    #[arg(long, short = 'n', value_name = "COUNT", required_unless_present = "table")]
+    #[arg(long, short = 'n', value_name = "COUNT", required_unless_present = "sheet")]
     trials: Option<NonZeroUsize>,
     /// How many times to play each setting
     #[arg(long, default_value = "10", value_name = "COUNT")]
@@ -44,6 +47,8 @@ pub struct Options {
     /// Where to write the plot [default: STUDY.compare.svg]
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output,
     #[command(flatten)]
     launch: Launch,
 }
@@ -57,8 +62,8 @@ pub fn compare(options: &Options) -> Result<ExitCode> {
     let folder = Files::new(&studies[0]).work("compare");
     let seeds = 0..u64::from(options.seeds.get());
     let mut played = Vec::new();
-    if let Some(path) = &options.table {
-        let table = read_table(path)?;
+    if let Some(input) = &options.table {
+        let table = input.read()?;
         for contender in &contenders {
             let replay = Replay::new(contender, &table, &folder)?;
             if played.is_empty() {
@@ -81,7 +86,7 @@ pub fn compare(options: &Options) -> Result<ExitCode> {
         }
     }
     let scores = Scores::new(&played, *target)?;
-    print(&scores.sheet())?;
+    options.output.write(&scores.sheet())?;
     let path = options.plot.clone().unwrap_or_else(|| studies[0].with_extension("compare.svg"));
     std::fs::write(&path, plot::svg(&scores)?).with_context(|| path.display().to_string())?;
     say(format!("the plot is in {}", path.display()));

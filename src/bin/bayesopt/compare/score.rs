@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use bayesopt::sheet::Sheet;
-use bayesopt::{Event, Objective, Optimizer, Trial};
+use bayesopt::{Event, Objective, Optimizer, Trial, Value};
 
 use super::contender::Contender;
 
@@ -80,21 +80,23 @@ impl Scores {
     pub fn sheet(&self) -> Sheet {
         let header =
             "setting,plays,median,poor_quartile,good_quartile,target,reached,median_trials";
-        let number = |value: Option<f64>| value.map(|it| format!("{it:?}")).unwrap_or_default();
+        let reaches = |it: &Option<f64>| it.is_some() && self.merit(*it) >= self.merit(self.target);
         let row = |(name, curves): &(String, Vec<Curve>)| {
-            let [poor, median, good] = self.quartiles(curves, usize::MAX).map(number);
-            let reaches =
-                |it: &Option<f64>| it.is_some() && self.merit(*it) >= self.merit(self.target);
+            let [poor, median, good] = self.quartiles(curves, usize::MAX);
             let mut needed =
                 Vec::from_iter(curves.iter().filter_map(|it| it.iter().position(reaches)));
             needed.sort_unstable();
             // Plays that never reach the target come last, so the median may be one of them.
-            let typical = needed.get(curves.len() / 2).map(|index| (index + 1).to_string());
-            let [plays, reached] = [curves.len(), needed.len()].map(|count| count.to_string());
-            let (target, typical) = (number(self.target), typical.unwrap_or_default());
-            vec![name.clone(), plays, median, poor, good, target, reached, typical]
+            let typical = needed.get(curves.len() / 2).map(|&index| (index + 1) as f64);
+            let [plays, reached] = [curves.len(), needed.len()].map(|count| Some(count as f64));
+            let numbers = [plays, median, poor, good, self.target, reached, typical];
+            let numbers = numbers.map(|number| number.map(Value::from));
+            [Some(name.as_str().into())].into_iter().chain(numbers).collect()
         };
-        Sheet::new(header.split(',').map(String::from).collect(), self.rows.iter().map(row))
+        Sheet::new(
+            header.split(',').map(String::from).collect(),
+            self.rows.iter().map(row).collect(),
+        )
     }
 
     fn merit(&self, score: Option<f64>) -> f64 {
