@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Trial;
-use crate::round::Round;
+use crate::round::{Batch, Round};
+use crate::search::Region;
 use crate::{Axis, Point, Result, Space};
 
 /// The last digit of a setting is worth at most this share of its range.
@@ -21,16 +22,22 @@ pub(super) fn rounded(trials: Vec<Trial>, round: &Round, context: &Point) -> Res
     if space.pool().is_some() {
         return Ok(trials);
     }
-    let mut batch = Rounding::new(&trials, round, context);
-    for (axis, members) in batch.settings() {
-        batch.shorten(axis, &members);
+    // Steps that all go as far as `max_step` allows fall behind as they are rounded down, and only
+    // more digits keep the last of them near enough.
+    for further in 0..3 {
+        let mut rounding = Rounding::new(&trials, round, context);
+        for (axis, members) in rounding.settings() {
+            rounding.shorten(axis, &members, further);
+        }
+        let reopened = |(trial, point): (&Trial, &Point)| Trial::pending(trial.id, point, space);
+        let short =
+            trials.iter().zip(&rounding.points).map(reopened).collect::<Result<Vec<_>>>()?;
+        let mut batch = Batch::new(round, short.len());
+        if short.iter().all(|trial| batch.push(trial.x.clone()).is_ok()) {
+            return Ok(short);
+        }
     }
-    let reopened = |(trial, point): (Trial, Point)| {
-        let short = Trial::pending(trial.id, &point, space)?;
-        Ok(if space.contains(&short.x) { Trial { point, x: short.x, ..trial } } else { trial })
-    };
-    let points = batch.points;
-    trials.into_iter().zip(points).map(reopened).collect()
+    Ok(trials)
 }
 
 /// A batch, part of the way through its rounding.
@@ -68,7 +75,8 @@ impl<'a> Rounding<'a> {
     }
 
     /// Each free setting: its axis, and the trials that share it and must go on doing so. The most
-    /// widely shared come first, before making up for another has moved them apart.
+    /// widely shared come first, before making up for another has moved them apart; the rest are
+    /// in the order of the trials, as each step starts from the last.
     fn settings(&self) -> Vec<(usize, Vec<usize>)> {
         let mut sharing = BTreeMap::<_, Vec<usize>>::new();
         for (trial, bounds) in self.bounds.iter().enumerate() {
@@ -77,21 +85,31 @@ impl<'a> Rounding<'a> {
             }
         }
         let mut settings = Vec::from_iter(sharing.into_iter().map(|(key, all)| (key.0, all)));
-        settings.sort_by_key(|(_, members)| std::cmp::Reverse(members.len()));
+        settings.sort_by_key(|(_, members)| (std::cmp::Reverse(members.len()), members[0]));
         settings
     }
 
     /// Fixes one setting at the shortest number that suits all the trials that share it.
-    fn shorten(&mut self, index: usize, members: &[usize]) {
+    fn shorten(&mut self, index: usize, members: &[usize], further: i32) {
+        for &trial in members {
+            // The trial before may have been rounded away from this one.
+            let step = self.step(trial);
+            for ((x, own), &(low, high)) in
+                self.x[trial].iter_mut().zip(&self.bounds[trial]).zip(step.bounds())
+            {
+                *x = x.max(low).min(high).max(own.0).min(own.1);
+            }
+        }
         let (axis, exact) = (&self.space().axes()[index], self.x[members[0]][index]);
         let attempt = |number: f64| {
             let coordinate = axis.to_coordinate(number).ok()?;
             let moved = members.iter().map(|&trial| self.moved(trial, index, coordinate));
             Some((number.into(), moved.collect::<Option<Vec<_>>>()?))
         };
-        let (value, moved) = roundings(axis, exact).find_map(attempt).unwrap_or_else(|| {
-            (axis.decode(exact), members.iter().map(|&trial| self.x[trial].clone()).collect())
-        });
+        let (value, moved) =
+            roundings(axis, exact, further).find_map(attempt).unwrap_or_else(|| {
+                (axis.decode(exact), members.iter().map(|&trial| self.x[trial].clone()).collect())
+            });
         for (&trial, x) in members.iter().zip(moved) {
             self.points[trial] = self.points[trial].clone().with(axis.name(), value.clone());
             self.bounds[trial][index] = (x[index], x[index]);
@@ -108,12 +126,12 @@ impl<'a> Rounding<'a> {
         if !self.space().polytope().contains(&x) {
             x = self.space().polytope().project(&x, &bounds)?;
         }
-        let previous = trial.checked_sub(1).map(|previous| self.x[previous].as_slice());
-        let leads_on = |next: &Vec<f64>| self.round.within_step(Some(&x)).contains(next);
-        let is_allowed = self.round.within_step(previous).contains(&x)
-            && self.x.get(trial + 1).is_none_or(leads_on)
-            && self.keeps_its_distance(trial, &x);
-        is_allowed.then_some(x)
+        (self.step(trial).contains(&x) && self.keeps_its_distance(trial, &x)).then_some(x)
+    }
+
+    /// Where a trial may lie, given the one before it.
+    fn step(&self, trial: usize) -> Region {
+        self.round.within_step(trial.checked_sub(1).map(|previous| self.x[previous].as_slice()))
     }
 
     fn keeps_its_distance(&self, trial: usize, x: &[f64]) -> bool {
@@ -139,10 +157,10 @@ fn gap(x: &[f64], batch: &[Trial], round: &Round) -> f64 {
 }
 
 /// The round numbers on either side of a coordinate: the shortest first, and then the nearer.
-fn roundings(axis: &Axis, coordinate: f64) -> impl Iterator<Item = f64> {
+fn roundings(axis: &Axis, coordinate: f64, further: i32) -> impl Iterator<Item = f64> {
     let number = axis.to_number(coordinate);
     let coarsest = (COARSEST * axis.slope(coordinate)).log10().floor() as i32;
-    (0..=FURTHER_DIGITS).flat_map(move |further| {
+    (further..=FURTHER_DIGITS).flat_map(move |further| {
         let exponent = coarsest.saturating_sub(further);
         let units = number / 10_f64.powi(exponent);
         let nearer = units.round();

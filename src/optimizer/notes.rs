@@ -25,4 +25,14 @@ impl Optimizer {
         }
         Ok(())
     }
+
+    /// Says which of several labelled rows with equal settings a result was for, if it was not known.
+    pub(crate) fn identify(&mut self, id: u64, row: usize) -> Result<()> {
+        let trial = self.trial(id)?;
+        let named = trial.clone().on_row(row, self.space());
+        if trial.label.is_none() && named.label.is_some() {
+            self.commit(Event::Updated(named));
+        }
+        Ok(())
+    }
 }

@@ -1,16 +1,22 @@
 //! Trials that are rows of a pool.
 
-use super::{Event, Measurement, Optimizer, State, Trial};
+use super::{Event, Measurement, Optimizer, State, Status, Trial};
 use crate::round::Round;
 use crate::{Error, Point, Pool, Result, Space};
 
 impl Optimizer {
     /// Records a result for a row of the pool that was never asked for, and returns its id.
+    ///
+    /// # Errors
+    /// If there is no such row, or the result does not suit the study.
     pub fn add_row(&mut self, row: usize, result: impl Into<Measurement>) -> Result<u64> {
         self.add_at(self.space().row_point(row)?, Some(row), &result.into())
     }
 
     /// Opens a trial for a row of the caller's own choice. Later asks take it into account.
+    ///
+    /// # Errors
+    /// If there is no such row, or it is tried or pending and replicates are not allowed.
     pub fn ask_row(&mut self, row: usize) -> Result<Trial> {
         let trial = Trial::pending(self.next_id(1)?, &self.space().row_point(row)?, self.space())?;
         let trial = trial.on_row(row, self.space());
@@ -37,6 +43,9 @@ impl Optimizer {
 
     /// Limits later suggestions to another pool with the same columns. Every trial is kept, and its
     /// [`row`](Trial::row) becomes its place in the new pool, if it has one.
+    ///
+    /// # Errors
+    /// If the pool lacks a column, or does not suit the parameters or the strategy.
     pub fn set_pool(&mut self, pool: Pool) -> Result<()> {
         let mut emptied = Self { trials: Vec::new(), memory: Default::default(), ..self.clone() };
         emptied.setup.problem.space = self.space().with_other_pool(pool)?;
@@ -65,7 +74,8 @@ impl Trial {
         self.row
     }
 
-    /// The name of its row, in a [labelled](Pool::labelled) pool.
+    /// The name of its row, in a [labelled](Pool::labelled) pool. A result that was told by settings
+    /// that several rows share has none.
     pub fn label(&self) -> Option<&str> {
         self.label.as_deref()
     }
@@ -78,20 +88,24 @@ impl Trial {
     /// Finds the row that has its settings now: the one that it had, if that still does.
     pub(super) fn locate(&mut self, space: &Space) {
         let label = |row: usize| space.pool()?.label(row);
-        self.row = space.rows().and_then(|rows| {
+        let is_named = |&row: &usize| self.label.is_some() && label(row) == self.label();
+        let twins = space.rows().map_or(Vec::new(), |rows| rows.twins(&self.x));
+        let row = space.rows().and_then(|rows| {
             let is_same = |&row: &usize| rows.encode(&[row]).is_ok_and(|x| x.iter().eq(&self.x));
             // In a pool that was sorted anew, only the label tells equal rows apart.
-            let is_named = |&row: &usize| self.label.is_some() && label(row) == self.label();
             let kept = self.row.filter(is_same);
             (kept.filter(|row| self.label.is_none() || is_named(row)))
-                .or_else(|| rows.twins(&self.x).into_iter().find(is_named))
+                .or_else(|| twins.iter().copied().find(is_named))
                 .or(kept)
                 .or_else(|| rows.find(&self.x))
         });
-        self.label = self.row.and_then(label).map(String::from);
+        let is_sure =
+            |row: &usize| twins.is_empty() || is_named(row) || self.status == Status::Pending;
+        (self.row, self.label) = (row, row.filter(is_sure).and_then(label).map(String::from));
     }
 
-    fn on_row(self, row: usize, space: &Space) -> Self {
-        Self { row: Some(row), label: None, ..self }.located_in(space)
+    pub(super) fn on_row(self, row: usize, space: &Space) -> Self {
+        let label = space.pool().and_then(|pool| pool.label(row)).map(String::from);
+        Self { row: Some(row), label, ..self }.located_in(space)
     }
 }

@@ -73,7 +73,8 @@ impl Optimizer {
     ) -> Result<u64> {
         let (id, mut problem) = (self.next_id(1)?, self.setup.problem.clone());
         problem.space = problem.space.admitting(&point)?;
-        let mut open = Trial { row, ..Trial::blank(id) };
+        let label = row.and_then(|row| problem.space.pool()?.label(row)).map(String::from);
+        let mut open = Trial { row, label, ..Trial::blank(id) };
         open.settle(&point, &problem)?;
         let closed = result.close(&open, &problem)?;
         self.setup.problem = problem;

@@ -1,6 +1,6 @@
 //! How well a row of a sheet fits a trial that the study already has.
 
-use super::notes::{are_at_odds, is_same};
+use super::notes::Gists;
 use crate::operation::Entry;
 use crate::optimizer::rounding::rounding_error;
 use crate::space::RESOLUTION;
@@ -34,19 +34,18 @@ pub(super) enum Fit {
     AwaitedRounded,
 }
 
-impl Fit {
-    pub const ALL: [Self; 10] = [
-        Self::Copy,
-        Self::Edited,
-        Self::Overlaps,
-        Self::Completes,
-        Self::CompletesLater,
-        Self::Awaited,
-        Self::Redated,
-        Self::Strayed,
-        Self::Rounded,
-        Self::AwaitedRounded,
-    ];
+/// A trial that a row may be taken for.
+pub(super) struct Known<'a> {
+    pub trial: &'a Trial,
+    pub x: Vec<f64>,
+    notes: Gists<'a>,
+}
+
+impl<'a> Known<'a> {
+    /// `None` for a withdrawn trial that no longer suits the space.
+    pub fn new(trial: &'a Trial, space: &Space) -> Option<Self> {
+        Some(Self { trial, x: space.encode(trial.point()).ok()?, notes: Gists::of(trial.notes()) })
+    }
 }
 
 /// What a row says was done, and what came out.
@@ -58,6 +57,7 @@ pub(super) struct Claim<'a> {
     /// Whether its settings could not have been suggested.
     pub is_stray: bool,
     has_failed: bool,
+    notes: Gists<'a>,
 }
 
 impl<'a> Claim<'a> {
@@ -79,14 +79,15 @@ impl<'a> Claim<'a> {
             slack: slack.collect(),
             is_stray: is_row == Some(false) || !space.contains(&x),
             has_failed: optimizer.setup().objectives().iter().any(|it| is_lost(&it.name)),
+            notes: Gists::of(&entry.notes),
             entry,
             x,
         })
     }
 
-    /// How it fits a trial at `x`, and the largest difference in any coordinate.
-    pub fn fit(&self, trial: &Trial, x: &[f64]) -> Option<(Fit, f64)> {
-        let distance = self.distance(x)?;
+    /// How it fits a trial, and the largest difference in any coordinate.
+    pub fn fit(&self, known: &Known) -> Option<(Fit, f64)> {
+        let (trial, distance) = (known.trial, self.distance(&known.x)?);
         let is_exact = distance <= RESOLUTION;
         let is_other_row =
             trial.label().is_some() && self.entry.row.is_some_and(|row| Some(row) != trial.row());
@@ -94,7 +95,7 @@ impl<'a> Claim<'a> {
             Status::Pending if is_other_row => return None,
             Status::Pending if is_exact => Fit::Awaited,
             Status::Pending => Fit::AwaitedRounded,
-            _ => match self.fit_of_result(trial, is_other_row)? {
+            _ => match self.fit_of_result(known, is_other_row)? {
                 fit if is_exact => fit,
                 Fit::Redated => return None,
                 _ if self.is_stray => Fit::Strayed,
@@ -104,9 +105,9 @@ impl<'a> Claim<'a> {
         Some((fit, if is_exact { 0.0 } else { distance }))
     }
 
-    /// Whether it contradicts nothing in the result of its own trial, which is at `x`.
-    pub fn agrees_with(&self, trial: &Trial, x: &[f64]) -> bool {
-        self.distance(x).is_some() && self.fit_of_result(trial, false).is_some()
+    /// Whether it contradicts nothing in the result of its own trial.
+    pub fn agrees_with(&self, known: &Known) -> bool {
+        self.distance(&known.x).is_some() && self.fit_of_result(known, false).is_some()
     }
 
     fn distance(&self, x: &[f64]) -> Option<f64> {
@@ -115,7 +116,7 @@ impl<'a> Claim<'a> {
         gaps.try_fold(0.0, |most, (gap, &slack)| (gap <= slack).then_some(gap.max(most)))
     }
 
-    fn fit_of_result(&self, trial: &Trial, is_other_row: bool) -> Option<Fit> {
+    fn fit_of_result(&self, Known { trial, notes, .. }: &Known, is_other_row: bool) -> Option<Fit> {
         let (mut shared, mut new) = (0, 0);
         for (name, value) in &self.entry.values {
             match (*value, trial.value(name)) {
@@ -127,12 +128,7 @@ impl<'a> Claim<'a> {
         }
         // A failure that was retracted still has its reason.
         let had_failed = trial.status() != Status::Complete && trial.reason().is_some();
-        let notes = (&self.entry.notes, trial.notes());
-        let is_apart = || is_other_row || are_at_odds(notes.0, notes.1);
-        let is_copy = || {
-            notes.0.keys().eq(notes.1.keys())
-                && notes.0.values().zip(notes.1.values()).all(|(a, b)| is_same(a, b))
-        };
+        let is_apart = || is_other_row || self.notes.are_at_odds(notes);
         if shared == 0 && !self.has_failed {
             let fit = if is_apart() { Fit::CompletesLater } else { Fit::Completes };
             return (trial.status() == Status::Complete && !is_other_row).then_some(fit);
@@ -143,7 +139,7 @@ impl<'a> Claim<'a> {
             () if new > 0 || self.entry.unmeasured.iter().any(|it| trial.value(it).is_some()) => {
                 Fit::Overlaps
             }
-            () if is_copy() => Fit::Copy,
+            () if self.notes.are_same(notes) => Fit::Copy,
             () => Fit::Edited,
         })
     }

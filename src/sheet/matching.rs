@@ -1,8 +1,8 @@
 //! Finding the trials that rows without ids came from.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use super::claim::{Claim, Fit};
+use super::claim::{Claim, Fit, Known};
 use crate::Trial;
 use crate::operation::Campaign;
 
@@ -24,20 +24,23 @@ pub(super) fn assign<'a>(
     let is_old = fits().flatten().any(|fit| fit <= Fit::Overlaps);
     let is_all_known = claims.len() > 1
         && fits().all(|fit| fit.is_some_and(|it| it <= Fit::Rounded && it != Fit::Awaited));
+    let is_allowed = |fit| match fit {
+        Fit::Redated => is_old,
+        Fit::Rounded => is_all_known,
+        Fit::AwaitedRounded => !past,
+        _ => true,
+    };
     let mut assigned = vec![None; claims.len()];
-    for most in Fit::ALL {
-        for (index, claim) in claims.iter().enumerate() {
-            let is_allowed = |fit| match fit {
-                _ if fit > most => false,
-                Fit::Redated => is_old,
-                Fit::Rounded => is_all_known,
-                Fit::AwaitedRounded => !past,
-                _ => true,
-            };
-            if assigned[index].is_none() && best[index].is_some_and(|(fit, _)| fit <= most) {
-                assigned[index] = unclaimed.best(claim, &is_allowed).map(|(_, trial)| trial);
-                unclaimed.taken.extend(assigned[index].map(Trial::id));
+    let mut queue = BTreeSet::from_iter(fits().zip(0..).filter_map(|(fit, at)| Some((fit?, at))));
+    while let Some((hoped, index)) = queue.pop_first() {
+        match unclaimed.best(&claims[index], &is_allowed) {
+            // The trial that it hoped for is gone, so it waits its turn for the next.
+            Some((fit, _)) if fit > hoped => drop(queue.insert((fit, index))),
+            Some((_, trial)) => {
+                unclaimed.taken.insert(trial.id());
+                assigned[index] = Some(trial);
             }
+            None => {}
         }
     }
     assigned
@@ -47,7 +50,7 @@ pub(super) fn assign<'a>(
 /// one row only.
 struct Unclaimed<'a> {
     /// Every pending trial and every result ever told, in order of the [`key`] of its coordinates.
-    trials: Vec<(f64, Vec<f64>, &'a Trial)>,
+    trials: Vec<(f64, Known<'a>)>,
     taken: HashSet<u64>,
 }
 
@@ -60,7 +63,7 @@ impl<'a> Unclaimed<'a> {
     fn new(campaign: &'a Campaign, taken: HashSet<u64>) -> Self {
         let optimizer = &campaign.optimizer;
         let placed = |trial: &'a Trial| {
-            optimizer.space().encode(trial.point()).ok().map(|x| (key(&x), x, trial))
+            Known::new(trial, optimizer.space()).map(|known| (key(&known.x), known))
         };
         let all = campaign.ever_told().chain(optimizer.pending());
         let mut trials = Vec::from_iter(all.filter_map(placed));
@@ -73,10 +76,10 @@ impl<'a> Unclaimed<'a> {
         let start = self.trials.partition_point(|it| it.0 < middle - reach);
         let near = self.trials[start..].iter().take_while(|it| it.0 <= middle + reach);
         let mut best: Option<((Fit, f64), &Trial)> = None;
-        for (_, x, trial) in near.filter(|it| !self.taken.contains(&it.2.id())) {
-            let Some(fit) = claim.fit(trial, x).filter(|it| is_allowed(it.0)) else { continue };
+        for (_, known) in near.filter(|it| !self.taken.contains(&it.1.trial.id())) {
+            let Some(fit) = claim.fit(known).filter(|it| is_allowed(it.0)) else { continue };
             if best.is_none_or(|(other, _)| fit < other) {
-                best = Some((fit, trial));
+                best = Some((fit, known.trial));
             }
             if fit.0 == Fit::Copy {
                 break;

@@ -13,36 +13,65 @@ pub(super) fn note(cell: &str) -> Value {
     number.filter(|it| it.to_string() == cell).unwrap_or_else(|| unquoted(cell).into())
 }
 
-/// Whether two notes say the same, though a spreadsheet may have rewritten `2027-01-05` as `5.1.27`.
-pub(super) fn is_same(a: &Value, b: &Value) -> bool {
-    let pattern = |text: &str| text.replace(|each: char| each.is_ascii_digit() || each == ' ', "");
-    let numbers = |text: &str| {
-        let parts = text.split(|each: char| !each.is_ascii_digit()).flat_map(str::parse::<u64>);
+/// What a note says, however it is written.
+pub(super) struct Gist {
+    folded: String,
+    has_digits: bool,
+    /// If it may be a date: its punctuation, and its numbers in rising order.
+    date: Option<(String, Vec<u64>)>,
+}
+
+impl Gist {
+    pub fn of(note: &Value) -> Self {
+        let (folded, is_digit) = (folded(&note.to_string()), |each: char| each.is_ascii_digit());
+        let punctuation = folded.replace(|each| is_digit(each) || each == ' ', "");
+        let parts = folded.split(|each| !is_digit(each)).flat_map(str::parse::<u64>);
         let short_year =
             |number| if (2_000..2_100).contains(&number) { number - 2_000 } else { number };
         let mut numbers = Vec::from_iter(parts.filter(|&number| number > 0).map(short_year));
         numbers.sort_unstable();
-        numbers
-    };
-    a == b || {
-        let [a, b] = [a, b].map(|note| folded(&note.to_string()));
-        let is_date = |text: &str| !text.contains(|each: char| each.is_alphabetic() && each != 't');
-        a == b
-            || is_date(&a)
-                && is_date(&b)
-                && pattern(&a) != pattern(&b)
-                && numbers(&a).len() > 1
-                && numbers(&a) == numbers(&b)
+        let has_words = punctuation.contains(|each: char| each.is_alphabetic() && each != 't');
+        let date = (numbers.len() > 1 && !has_words).then_some((punctuation, numbers));
+        Self { has_digits: folded.contains(is_digit), folded, date }
+    }
+
+    /// Whether both say the same, though a spreadsheet may have rewritten `2027-01-05` as `5.1.27`.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.folded == other.folded
+            || matches!((&self.date, &other.date), (Some(a), Some(b)) if a.0 != b.0 && a.1 == b.1)
     }
 }
 
-/// Whether two rows' notes put them on different occasions. Dates and numbers, as of a plate, say so
-/// best. Without any, so do words such as an operator's name. Remarks never do, as people edit them.
-pub(super) fn are_at_odds(a: &Notes, b: &Notes) -> bool {
-    let shared = a.iter().filter(|(name, _)| !heads_remarks(name));
-    let shared = shared.filter_map(|(name, note)| Some((note, b.get(name)?)));
-    let has_digits = |note: &Value| note.to_string().contains(|each: char| each.is_ascii_digit());
-    let (numbered, worded): (Vec<_>, Vec<_>) =
-        shared.partition(|(a, b)| has_digits(a) && has_digits(b));
-    (if numbered.is_empty() { worded } else { numbered }).iter().any(|(a, b)| !is_same(a, b))
+/// The gist of each of a row's notes, after its name and whether it is a remark.
+pub(super) struct Gists<'a>(Vec<(&'a str, bool, Gist)>);
+
+impl<'a> Gists<'a> {
+    pub fn of(notes: &'a Notes) -> Self {
+        Self(
+            notes
+                .iter()
+                .map(|(name, note)| (&**name, heads_remarks(name), Gist::of(note)))
+                .collect(),
+        )
+    }
+
+    pub fn are_same(&self, other: &Self) -> bool {
+        self.0.len() == other.0.len()
+            && self.0.iter().zip(&other.0).all(|(a, b)| a.0 == b.0 && a.2.is_same(&b.2))
+    }
+
+    /// Whether they put two rows on different occasions. Dates and numbers, as of a plate, say so
+    /// best. Without any, so do words such as an operator's name. Remarks never do, as people edit them.
+    pub fn are_at_odds(&self, other: &Self) -> bool {
+        let (mut numbers_agree, mut words_differ) = (false, false);
+        for (name, _, own) in self.0.iter().filter(|(_, is_remark, _)| !is_remark) {
+            let Some((.., other)) = other.0.iter().find(|it| it.0 == *name) else { continue };
+            match (own.has_digits && other.has_digits, own.is_same(other)) {
+                (true, false) => return true,
+                (true, true) => numbers_agree = true,
+                (false, is_same) => words_differ |= !is_same,
+            }
+        }
+        words_differ && !numbers_agree
+    }
 }

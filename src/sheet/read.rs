@@ -180,7 +180,8 @@ impl<'a> Reader<'a> {
         let (label, number) = (filled(self.label), filled(self.row));
         let mut named = label.map_or(Vec::new(), |label| self.rows_labelled(label));
         if let Some(trial) = trial {
-            if !named.is_empty() && trial.row().is_some_and(|own| !named.contains(&own)) {
+            let is_other = trial.row().is_some_and(|own| !named.contains(&own));
+            if is_other && !named.is_empty() && trial.label().is_some() {
                 let (id, own) = (trial.id(), trial.label().unwrap_or_default());
                 let reason = format!("trial {id} is `{own}`; for another row, leave the id empty");
                 return Err(row.error(reason));

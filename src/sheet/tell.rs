@@ -2,10 +2,10 @@
 
 use super::Summary;
 use super::amend::entry_of;
-use super::claim::Claim;
+use super::claim::{Claim, Known};
 use super::headings;
 use super::matching::assign;
-use super::notes::is_same;
+use super::notes::Gist;
 use super::read::Reader;
 use crate::operation::{Campaign, Entry};
 use crate::table::Table;
@@ -104,8 +104,8 @@ impl Teller {
         let fits = |version: &&Trial| {
             let point = entry.params.iter().fold(version.point().clone(), Point::overlaid);
             let claim = Claim::new(&entry, &point, optimizer).ok();
-            let x = optimizer.space().encode(version.point()).ok();
-            claim.zip(x).is_some_and(|(claim, x)| claim.agrees_with(version, &x))
+            let known = Known::new(version, optimizer.space());
+            claim.zip(known).is_some_and(|(claim, known)| claim.agrees_with(&known))
         };
         let older = replaced.iter().filter(|it| it.id() == id);
         let version = [trial].into_iter().chain(older).find(fits).cloned();
@@ -166,12 +166,17 @@ impl Teller {
             let told = |name: &String| {
                 [&old, version].map(|it| it.notes().get(name)).into_iter().flatten()
             };
-            entry.notes.retain(|name, note| told(name).all(|it| !is_same(it, note)));
+            entry
+                .notes
+                .retain(|name, note| told(name).all(|it| !Gist::of(it).is_same(&Gist::of(note))));
             optimizer.annotate(
                 id,
                 entry.notes,
                 entry.cost.filter(|_| old.result().cost.is_none()),
             )?;
+            if let Some(row) = entry.row {
+                optimizer.identify(id, row)?;
+            }
         }
         let is_changed = *optimizer.trial(id)? != old;
         *(if is_changed { &mut self.summary.updated } else { &mut self.summary.known }) += 1;

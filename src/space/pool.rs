@@ -51,6 +51,9 @@ pub(super) enum Column {
 
 impl Pool {
     /// A pool of numeric columns named `x0`, `x1` and so on. The array is not copied.
+    ///
+    /// # Errors
+    /// If it is empty, or has a number that is not finite.
     pub fn from_array(rows: Array2<f64>) -> Result<Self> {
         let columns = (0..rows.ncols()).map(|column| (format!("x{column}"), Vec::new()));
         Self::new(columns.collect(), rows)
@@ -58,6 +61,9 @@ impl Pool {
 
     /// A pool of points that name the same parameters. Columns of numbers are numeric, and the
     /// others are categorical.
+    ///
+    /// # Errors
+    /// If there are none, they name different parameters, or a column mixes numbers and text.
     pub fn from_points(points: impl IntoIterator<Item = impl Into<Point>>) -> Result<Self> {
         let mut points = points.into_iter().map(Into::into).peekable();
         let first: Point = points.peek().cloned().unwrap_or_default();
@@ -116,6 +122,9 @@ impl Pool {
     }
 
     /// Names the columns, in order.
+    ///
+    /// # Errors
+    /// If there is not one name for each column.
     pub fn named(self, names: impl IntoIterator<Item = impl Into<String>>) -> Result<Self> {
         let names: Arc<[String]> = names.into_iter().map(Into::into).collect();
         if names.len() != self.names.len() {
@@ -126,6 +135,9 @@ impl Pool {
     }
 
     /// Declares that a column's numbers are codes, with no order.
+    ///
+    /// # Errors
+    /// If there is no such column.
     pub fn categorical(mut self, name: &str) -> Result<Self> {
         let column = self.column(name)?;
         if let Column::Numbers { .. } = self.columns[column] {
@@ -179,6 +191,9 @@ impl Pool {
     }
 
     /// The settings in a row, counted from 0.
+    ///
+    /// # Errors
+    /// If there is no such row.
     pub fn point(&self, row: usize) -> Result<Point> {
         let values = self.columns.iter().zip(self.row(row)?).map(|(column, &cell)| match column {
             Column::Numbers { .. } => Value::Real(cell),

@@ -140,12 +140,18 @@ impl Space {
     /// assert_eq!(optimizer.ask()?.row(), Some(1));
     /// # Ok::<(), bayesopt::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If it has too many columns, or two of one name.
     pub fn from_pool(pool: Pool) -> Result<Self> {
         Self::new(pool.parameters())?.limited_to(pool, true)
     }
 
     /// This space, limited to a pool that has a column for each parameter. Rows that break the
     /// bounds or any other limit are never suggested.
+    ///
+    /// # Errors
+    /// If a column is missing, a cell does not suit its parameter, or a parameter is conditional.
     pub fn with_pool(self, pool: Pool) -> Result<Self> {
         self.limited_to(pool, false)
     }
@@ -166,6 +172,9 @@ impl Space {
     }
 
     /// The coordinates of some rows of the pool.
+    ///
+    /// # Errors
+    /// If there is no pool, or no such row.
     pub fn encode_rows(&self, rows: &[usize]) -> Result<Array2<f64>> {
         self.require_rows()?.encode(rows)
     }

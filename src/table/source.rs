@@ -13,7 +13,7 @@ use super::workbook::{self, Worksheet};
 use crate::{Error, Result};
 
 /// Of equally good delimiters the last is taken, since commas also occur in numbers and names.
-const DELIMITERS: [u8; 4] = [b',', b'|', b';', b'\t'];
+const DELIMITERS: [u8; 4] = *b",|;\t";
 
 #[derive(Debug)]
 pub(super) struct Source {

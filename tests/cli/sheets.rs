@@ -435,3 +435,29 @@ fn a_sheet_outlives_the_parameters_that_it_was_made_for() {
     folder.tell("a,b,y\n0.5,1,2\n0.6,3,4");
     assert_eq!([folder.column("b"), folder.column("c")], [["1", "3"], ["7", "7"]]);
 }
+
+#[test]
+fn a_result_told_without_its_name_gains_it_and_is_not_doubled() {
+    let folder = Folder::with(
+        "objectives = [{ name = 'y', goal = 'maximize' }]\npool = { path = 'pool.csv', ignore = ['name'] }",
+    );
+    folder.write("pool.csv", "name,mass\northo,108\npara,108\nphenol,94\n");
+    folder.tell("mass,y\n108,7");
+    assert_eq!(folder.column("name"), [""]);
+    folder.tell("name,mass,y\npara,108,7");
+    assert_eq!([folder.column("name"), folder.column("row")], [["para"], ["1"]]);
+}
+
+#[test]
+fn rounded_steps_keep_to_the_step_limit() {
+    let folder = Folder::with(&format!(
+        "{}\nmax_step = 0.05",
+        ASSAY.replace(", { name = 'purity', goal = 'maximize' }", "")
+    ));
+    folder.tell("heat,yield\n20,1\n25,2\n30,3\n35,4\n40,5\n45,6");
+    let mut last = 45.0;
+    for row in rows(&folder.ok("ask --count 4")) {
+        assert!(row["heat"].len() <= 5 && (number(&row, "heat") - last).abs() <= 3.5, "{row:?}");
+        last = number(&row, "heat");
+    }
+}
