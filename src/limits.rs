@@ -23,5 +23,5 @@ pub const WORKBOOK_BYTES: usize = 256 << 20;
 /// Bytes in one request to the pipe.
 pub const REQUEST_BYTES: usize = 64 << 20;
 /// Values in one request to the pipe, counted by its commas and opening brackets. Reading one
-/// takes up to 300 bytes, so a request takes less than 1 GB.
-pub const REQUEST_VALUES: usize = 2_500_000;
+/// takes up to 420 bytes, so a request takes less than 1 GB.
+pub const REQUEST_VALUES: usize = 2_000_000;

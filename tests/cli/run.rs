@@ -259,7 +259,7 @@ fn a_request_too_large_for_memory_is_refused_and_the_pipe_goes_on() {
     let mut pipe = std::process::Command::new(env!("CARGO_BIN_EXE_bayesopt"));
     let output = pipe.arg("pipe").stdin(std::fs::File::open(folder.path("in")).unwrap()).output();
     let answers = String::from_utf8(output.unwrap().stdout).unwrap();
-    let faults = ["at most 67108864 bytes", "at most 2500000 values", "no study yet"];
+    let faults = ["at most 67108864 bytes", "at most 2000000 values", "no study yet"];
     assert_eq!(answers.lines().count(), 3);
     assert!(answers.lines().zip(faults).all(|(answer, fault)| answer.contains(fault)), "{answers}");
 }
