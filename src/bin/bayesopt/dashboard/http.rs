@@ -98,7 +98,7 @@ fn mistake(error: &anyhow::Error) -> Value {
             json!({"error": cause.to_string(), "field": name, "row": row})
         }
         Some(Error::NoResults) => json!({"error": "This appears with the first results."}),
-        _ => json!({"error": crate::console::explain(&error)}),
+        _ => json!({"error": crate::console::explain(error)}),
     }
 }
 

@@ -111,7 +111,7 @@ pub fn drive(
     })?;
     runner::run(&mut store, &identity, trials, launch, stop)?;
     store.checkpoint()?;
-    Ok(Some(store.read()?).filter(|_| !stop.load(Ordering::Relaxed)))
+    Ok((!stop.load(Ordering::Relaxed)).then_some(store.read()?))
 }
 
 /// The first signal sets the flag, and a second ends the process at once.
