@@ -19,7 +19,7 @@ const MOST_PROMISING: usize = 300;
 /// Every outcome's prediction at one point.
 pub fn prediction(optimizer: &Optimizer, point: &Point) -> Result<Value> {
     let predict = |name| {
-        let estimate = optimizer.model(name)?.estimate([point])?;
+        let estimate = optimizer.predict_of(name, [point])?;
         Ok(json!({"name": name, "mean": estimate.mean[0], "sd": estimate.sd[0]}))
     };
     optimizer.setup().outcomes().into_iter().map(predict).collect()
@@ -42,8 +42,10 @@ pub fn slices(optimizer: &Optimizer, outcome: &str, point: &Point) -> Result<Val
     let mut cells = points.iter().enumerate();
     let slice = |axis: &Axis| {
         let cell = |(index, point): (usize, &Point)| {
-            let (mean, sd, score) = (estimate.mean[index], estimate.sd[index], heights.get(index));
-            json!({"value": point.get(axis.name()).ok(), "mean": mean, "sd": sd, "score": score})
+            let (value, score) = (point.get(axis.name()).ok(), heights.get(index));
+            let [mean, low, high] =
+                [&estimate.mean, &estimate.low, &estimate.high].map(|all| all[index]);
+            json!({"value": value, "mean": mean, "low": low, "high": high, "score": score})
         };
         let points: Vec<_> = cells.by_ref().take(coordinates(axis).len()).map(cell).collect();
         json!({"parameter": axis.parameter(), "points": points})

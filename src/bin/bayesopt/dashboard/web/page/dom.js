@@ -140,3 +140,8 @@ export function shortSetting({ low = 0, high = Infinity }, value) {
   const extra = Math.max(0, Math.ceil(Math.log10(Math.abs(value) / (high - low))) || 0);
   return String(Number(value.toPrecision(Math.min(17, 4 + extra))));
 }
+
+/** How good a value is, where larger is better. @param {Objective} objective @param {number} y */
+export function merit({ goal, value = 0 }, y) {
+  return { maximize: y, minimize: -y, target: -Math.abs(y - value) }[goal];
+}

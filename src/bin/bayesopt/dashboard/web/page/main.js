@@ -47,14 +47,14 @@ async function update() {
 function show(study) {
   const { file, trials, best, poolRows, objectives, notes } = study;
   const [{ name, goal }] = objectives;
+  const superlative = { maximize: "highest", minimize: "lowest", target: "nearest" }[goal];
   const number = (/** @type {string} */ wanted) =>
     trials.filter((it) => it.status === wanted).length;
   const facts = [
     count(number("complete"), "result"),
     number("failed") > 0 && `${number("failed")} failed`,
     poolRows !== null && count(poolRows, "candidate"),
-    best !== null &&
-      `${goal === "maximize" ? "highest" : "lowest"} ${name} ${short(trials[best].values?.[name])}`,
+    best !== null && `${superlative} ${name} ${short(trials[best].values?.[name])}`,
   ];
   document.title = `${file} · bayesopt`;
   byId("title").textContent = file;

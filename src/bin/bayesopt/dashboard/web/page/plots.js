@@ -1,6 +1,6 @@
 // The plots. Each takes data and a width, and returns a drawing.
 
-import { listed, short, shortSetting } from "./dom.js";
+import { listed, merit, short, shortSetting } from "./dom.js";
 
 const [BLUE, ORANGE, GREY, INK] = ["#1f6fb2", "#d95f02", "#9aa5b1", "#1f2933"];
 /** A normal belief puts 95% within this many deviations of its mean. */
@@ -33,13 +33,14 @@ function describeTrial({ id, params, values }) {
 }
 
 /** @param {Overview} study @param {number} width */
-export function progress({ trials, objectives: [{ name, goal }], feasible }, width) {
-  const [counts, better] = [new Set(feasible), goal === "maximize" ? Math.max : Math.min];
+export function progress({ trials, objectives: [objective], feasible }, width) {
+  const [counts, { name }] = [new Set(feasible), objective];
   const finished = trials.filter(({ status }) => status === "complete" || status === "failed");
   let best = NaN;
   const points = finished.map((trial, index) => {
     const value = trial.values?.[name] ?? NaN;
-    if (counts.has(trial.id)) best = Number.isNaN(best) ? value : better(best, value);
+    const isBetter = Number.isNaN(best) || merit(objective, value) > merit(objective, best);
+    if (counts.has(trial.id) && isBetter) best = value;
     return { number: index + 1, value, best, trial };
   });
   const failures = points.filter(({ trial }) => trial.status === "failed");
@@ -74,8 +75,9 @@ export function pareto({ trials, feasible, front, objectives }, [across, up], wi
   const x = (/** @type {Trial} */ trial) => trial.values?.[across];
   const y = (/** @type {Trial} */ trial) => trial.values?.[up];
   const axis = (/** @type {string} */ name) => {
-    const isUp = objectives.some((each) => each.name === name && each.goal === "maximize");
-    return { label: `${name} (${isUp ? "higher" : "lower"} is better)`, nice: true };
+    const { goal, value } = objectives.find((each) => each.name === name) ?? objectives[0];
+    const better = { maximize: "higher", minimize: "lower", target: `nearer ${short(value)}` };
+    return { label: `${name} (${better[goal]} is better)`, nice: true };
   };
   const [all, unbeaten] = [feasible, front].map((ids) => ids.map((id) => trials[id]));
   return plot(width, {
@@ -142,11 +144,7 @@ export function slice({ parameter, points }, at, domain, width) {
   const isList = parameter.values !== undefined;
   const height = domain[1] - domain[0] || 1;
   const floor = domain[0] - 0.3 * height;
-  const band = {
-    x: "value",
-    y1: (/** @type {Slice["points"][0]} */ { mean, sd }) => mean - Z95 * sd,
-    y2: (/** @type {Slice["points"][0]} */ { mean, sd }) => mean + Z95 * sd,
-  };
+  const band = { x: "value", y1: "low", y2: "high" };
   const scored = points.filter(({ score }) => score !== null);
   const strip = {
     x: "value",
@@ -170,8 +168,8 @@ export function slice({ parameter, points }, at, domain, width) {
   const tick = (/** @type {Value} */ value) =>
     shortSetting(parameter, value).replace(/^(.{17}).{2,}/, "$1…");
   const isCrowded = isList && levels.join("").length * 7 > width - 60;
-  const title = (/** @type {Slice["points"][0]} */ { value, mean, sd }) =>
-    `${shortSetting(parameter, value)}: ${short(mean)} ± ${short(Z95 * sd)}`;
+  const title = (/** @type {Slice["points"][0]} */ { value, mean, low, high }) =>
+    `${shortSetting(parameter, value)}: ${short(mean)} (${short(low)} to ${short(high)})`;
   const every = Math.ceil(levels.length / (width / (isCrowded ? 18 : 14)));
   const longest = Math.max(...levels.map((level) => tick(level).length));
   const marginBottom = 40 + (isCrowded ? 5 * longest : 0);
@@ -200,7 +198,7 @@ export function slice({ parameter, points }, at, domain, width) {
 /** The range that holds every slice's band. @param {Slice[]} slices */
 export function sliceDomain(slices) {
   const points = slices.flatMap((each) => each.points);
-  const ends = points.flatMap(({ mean, sd }) => [mean - Z95 * sd, mean + Z95 * sd]);
+  const ends = points.flatMap(({ low, high }) => [low, high]);
   return [Math.min(...ends), Math.max(...ends)];
 }
 

@@ -2,7 +2,7 @@
 
 import { call, upload } from "./api.js";
 import { attempt, byId, count, element, FieldMistake, linkButton } from "./dom.js";
-import { parameterField, readNumber, short, shortSetting } from "./dom.js";
+import { merit, parameterField, readNumber, short, shortSetting } from "./dom.js";
 
 const PAGE = 15;
 
@@ -161,12 +161,12 @@ export class ResultsTable {
     if (!study) return;
     this.#study = study;
     const told = study.trials.filter(({ status }) => !["pending", "cancelled"].includes(status));
-    const [{ name, goal }] = study.objectives;
+    const [objective] = study.objectives;
     const feasible = new Set(study.feasible);
-    const merit = (/** @type {Trial} */ { id, values = {} }) =>
-      feasible.has(id) ? values[name] * (goal === "maximize" ? 1 : -1) : -Number.MAX_VALUE;
+    const rank = (/** @type {Trial} */ { id, values = {} }) =>
+      feasible.has(id) ? merit(objective, values[objective.name]) : -Number.MAX_VALUE;
     told.reverse();
-    if (this.#order.value === "best") told.sort((a, b) => merit(b) - merit(a));
+    if (this.#order.value === "best") told.sort((a, b) => rank(b) - rank(a));
     const rows = told.slice(0, this.#shown).map((trial) => {
       return this.#editing?.id === trial.id ? this.#editing.row : this.#row(study, trial, feasible);
     });

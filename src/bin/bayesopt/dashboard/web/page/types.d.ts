@@ -16,7 +16,8 @@ interface Parameter {
 
 interface Objective {
   name: string;
-  goal: "minimize" | "maximize";
+  goal: "minimize" | "maximize" | "target";
+  value?: number;
 }
 
 interface Trial {
@@ -67,7 +68,7 @@ interface Upload {
 
 interface Slice {
   parameter: Parameter;
-  points: { value: Value; mean: number; sd: number; score: number | null }[];
+  points: { value: Value; mean: number; low: number; high: number; score: number | null }[];
 }
 
 interface Quality {
