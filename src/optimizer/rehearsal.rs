@@ -48,20 +48,35 @@ pub(super) fn require_seeker(strategy: &dyn Strategy, setup: &Setup) -> Result<(
 /// Scores a few made-up results. The user's surrogate is fitted to them only if a mean and a variance
 /// prove not to be enough. Any other fault may be theirs alone, so it is left for a real ask to find.
 pub(super) fn rehearse(strategy: &dyn Strategy, setup: &Setup) -> Result<()> {
-    let Some(surrogate) = &setup.surrogate else { return Ok(()) };
-    let (region, dimension) = (Region::new(&setup.space), setup.space.dimension());
+    let (first, space) = (&setup.objectives[0].name, &setup.space);
+    let formula = setup.formula(first).filter(|_| setup.objectives.len() == 1);
+    if formula.is_none() && setup.surrogate.is_none() {
+        return Ok(());
+    }
+    let (region, dimension) = (Region::new(space), space.dimension());
     let point = |index| region.place(&Design::Sobol.point(index, RESULTS, dimension, 0));
     let x = stack((0..RESULTS).map(point), dimension);
-    let data = Data::from_coordinates(&setup.space, x, Array1::linspace(0.0, 1.0, RESULTS))?;
+    let data = Data::from_coordinates(space, x, Array1::linspace(0.0, 1.0, RESULTS))?;
     let acquisition = strategy.acquisition(setup);
     let score = |model: Model| {
         let beliefs = Beliefs::new(vec![model; setup.objectives.len()], Vec::new(), &region)?;
         acquisition.prepare(&beliefs, &mut stream(0, 0))?.evaluate(data.x(), None)
     };
+    if let Some(formula) = formula {
+        // An acquisition that seeks to learn the objective rates every point of a formula alike.
+        let varies = |values: Array1<f64>| values.iter().any(|it| (it - values[0]).abs() > 1e-6);
+        let model = Model::computed(formula, &data);
+        if varies(model.mean(data.x())?) && !score(model).is_ok_and(varies) {
+            let reason = format!("has nothing to learn of `{first}`, which is a formula");
+            return Err(Error::component(acquisition.name(), reason));
+        }
+        return Ok(());
+    }
     if let Err(Error::Unsupported(_)) = score(Model::new(&data, Bare))
         && let Err(Error::Unsupported(need)) = strategy.surrogate(setup).fit(&data).and_then(score)
     {
-        let reason = format!("needs {need}, which `{}` does not offer", surrogate.name());
+        let name = setup.surrogate.as_ref().map(|it| it.name()).unwrap_or_default();
+        let reason = format!("needs {need}, which `{name}` does not offer");
         return Err(Error::component(acquisition.name(), reason));
     }
     Ok(())

@@ -4,6 +4,8 @@ use super::Search;
 use crate::Random;
 
 const RANDOM_TRIES: u64 = 2_000;
+/// The most settings that are checked against the rules, on a lattice too large ever to be exhausted.
+const LATTICE_TRIES: usize = 100_000;
 
 impl Search<'_> {
     /// The open point that stands for a point of a design in the unit cube, unless none is left.
@@ -24,6 +26,10 @@ impl Search<'_> {
             Some(anchor) => self.region.sample_near(anchor, random),
             None => self.region.sample(random),
         });
-        samples.chain(self.region.lattice()).find(|x| self.admits(x))
+        let is_vast = self.region.size() > Some(crate::limits::TRIALS as u64);
+        let is_futile = is_vast && self.region.space().has_curved_edges();
+        let lattice =
+            self.region.lattice().take(if is_futile { LATTICE_TRIES } else { usize::MAX });
+        samples.chain(lattice).find(|x| self.admits(x))
     }
 }

@@ -65,7 +65,8 @@ impl LinearConstraint {
         for (name, &weight) in &self.weights {
             let index = space.index_of(name)?;
             let axis = &space.axes()[index];
-            let condition = (!axis.parameter().when.is_empty()).then_some("it has a `when`");
+            let condition =
+                (!axis.parameter().when.is_empty()).then_some("it is not always active");
             if let Some(fault) = lack_of_order(axis).or(condition) {
                 let reason = format!("{fault}, so it cannot be in a linear constraint");
                 return Err(Error::parameter(name, reason));
@@ -95,7 +96,6 @@ impl LinearConstraint {
 pub(super) fn lack_of_order(axis: &Axis) -> Option<&'static str> {
     let in_order = |numbers: Vec<f64>| numbers.is_sorted() || numbers.iter().rev().is_sorted();
     match &axis.parameter().domain {
-        _ if !axis.parameter().when.is_empty() => Some("it is not always active"),
         Domain::Categorical { .. } => Some("it is categorical"),
         Domain::Ordinal { values } => {
             let numbers: Option<_> = values.iter().map(Value::as_number).collect();

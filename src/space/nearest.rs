@@ -10,7 +10,7 @@ const STEPS: usize = 40;
 /// rest go on from where they are, which is sure to converge.
 const AIMED_STEPS: usize = 3;
 /// After a step this short, in coordinates, an edge is as good as flat.
-const FLAT: f64 = 1e-6;
+const FLAT: f64 = 1e-5;
 
 impl Space {
     /// A setting near `x` within the bounds and [the edges](Self::is_within_edges), if one is found.

@@ -56,7 +56,10 @@ fn cross(field: &str, parts: &[Value]) {
             let mut lab = match Lab::try_new(with(cube(3, more), case.study.clone())) {
                 Ok(lab) => lab,
                 Err(refusal) => {
-                    assert!(index == 4 && refusal.contains("formula"), "{part}: {refusal}");
+                    let learns =
+                        ["knowledge_gradient", "kg", "pes"].iter().any(|name| part == name);
+                    let is_fair = index == 4 && (learns || part["published"] == true);
+                    assert!(is_fair && refusal.contains("formula"), "{part}: {refusal}");
                     continue;
                 }
             };

@@ -135,6 +135,18 @@ fn outcomes_that_cannot_work_are_refused_by_name() {
             json!({"constraints": [{"name": "c", "min": 3, "formula": "x0"}]}),
             &["no setting", "c >= 3"],
         ),
+        (
+            with(checked(json!({"formula": "x0"})), json!({"acquisition": "variance"})),
+            &["`y`", "formula"],
+        ),
+        (
+            with(checked(json!({"formula": "x0"})), json!({"acquisition": "pes"})),
+            &["`y`", "formula"],
+        ),
+        (
+            with(checked(json!({"formula": "x0"})), json!({"strategy": "knowledge_gradient"})),
+            &["`y`", "formula"],
+        ),
         (with(target(), json!({"strategy": "explore"})), &["`Explore`", "`y`"]),
         (with(budget, json!({"strategy": "safe"})), &["`Safe`", "measured"]),
     ] {

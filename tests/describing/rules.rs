@@ -135,6 +135,18 @@ fn a_level_brings_its_own_limit() {
 }
 
 #[test]
+fn the_edge_of_a_rule_is_followed_within_a_branch() {
+    let kind = json!({"name": "kind", "type": "categorical", "values": [0, 1]});
+    let child = |name| with(real(name, 0.0, 1.0), json!({"when": {"kind": [1]}}));
+    let more = json!({"parameters": [kind, child("a"), child("b")], "rules": ["a * b <= 0.36"]});
+    let mut lab = Lab::new(cube(0, more));
+    lab.run(25, 1, |params| {
+        if params["kind"] == 0 { json!({"y": 1}) } else { bowl(&[1.0, 0.9, 0.9])(params) }
+    });
+    assert!((0.18..0.1801).contains(&lab.best("y")), "{}", lab.best("y"));
+}
+
+#[test]
 fn rules_that_leave_almost_nothing_get_suggestions() {
     let mut speck =
         Lab::new(cube(3, json!({"rules": ["(x0 - 0.3)^2 + (x1 - 0.7)^2 + x2^2 <= 1e-10"]})));
