@@ -1,4 +1,7 @@
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+// The standard one, except on the web, where that panics.
+use web_time::Instant;
 
 /// The moment at which fits and searches stop and return the best they have. The default is never.
 #[derive(Clone, Copy, Debug, Default)]

@@ -52,6 +52,7 @@ pub enum Answer {
 }
 
 /// A trial as it is handed out, and its values once it has them.
+/// The [module](super) has an example.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Suggestion {
@@ -84,6 +85,7 @@ impl From<&Trial> for Suggestion {
 }
 
 /// Trials that await a result.
+/// The [module](super) has an example.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Asked {
@@ -98,6 +100,7 @@ pub struct Asked {
 }
 
 /// The best result or the model's optimum. It is empty while there is none.
+/// The [module](super) has an example.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Best {
@@ -137,6 +140,7 @@ impl From<&Trial> for Best {
 }
 
 /// The results that no other dominates.
+/// The [module](super) has an example.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Front {
@@ -149,6 +153,7 @@ pub struct Front {
 }
 
 /// What the models say at some points, in the user's units and without noise.
+/// The [module](super) has an example.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Predictions {

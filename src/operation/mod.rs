@@ -14,6 +14,10 @@
 //! campaign.perform(Request::Tell(Entry { params: Some([("x", 0.4)].into()), values, ..Entry::default() }))?;
 //! let Answer::Best(best) = campaign.read(Request::Best {})? else { unreachable!() };
 //! assert_eq!(best.id, Some(0));
+//!
+//! let suggestion = campaign.ask(&bayesopt::Ask::count(1))?.trials.remove(0);
+//! assert_eq!(campaign.predict(&[suggestion.params])?.mean["y"].len(), 1);
+//! assert_eq!(campaign.front(None)?.front.len(), 1);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

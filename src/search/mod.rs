@@ -47,6 +47,7 @@ const BLOCK: usize = 128;
 const ENUMERATED: usize = 2_048;
 
 /// A function of coordinates that is to be maximised.
+/// The [module](self) has an example.
 pub trait Score: Send + Sync {
     /// The score of each row of `x`. If `gradients` is given, it is filled with one row for each.
     ///
@@ -73,6 +74,7 @@ pub fn score_all(score: &dyn Score, x: ArrayView2<f64>) -> Result<Vec<f64>> {
 }
 
 /// A point that a search found.
+/// The [module](self) has an example.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Found {
     /// Its coordinates.
@@ -82,6 +84,7 @@ pub struct Found {
 }
 
 /// How hard a search tries.
+/// The [module](self) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Breadth {
     /// Points that are scored to choose the starts.
@@ -99,6 +102,7 @@ impl Default for Breadth {
 }
 
 /// A multi-start search: by gradient along continuous axes, and from level to level along the rest.
+/// The [module](self) has an example.
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
     /// Where to look.

@@ -6,7 +6,13 @@ use crate::{Error, Result};
 /// Results further outside the bounds than this many ranges are modelled as being this far.
 const FARTHEST: f64 = 1e6;
 
-/// Who sets an axis, and to what end. [`Axis::role`] gives it.
+/// Who sets an axis, and to what end.
+///
+/// ```
+/// let space = bayesopt::Space::from_bounds([0.0..=1.0])?;
+/// assert_eq!(space.axes()[0].role(), bayesopt::Role::Design);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Role {

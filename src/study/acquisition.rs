@@ -12,6 +12,12 @@ use crate::tagged::tagged;
 tagged! {
     "kind",
     /// A built-in acquisition.
+    ///
+    /// ```
+    /// let read: bayesopt::study::AcquisitionChoice =
+    ///     serde_json::from_str(r#"{"kind": "ucb", "beta": 1.5}"#)?;
+    /// # Ok::<(), serde_json::Error>(())
+    /// ```
     #[derive(Clone, Debug, PartialEq, Serialize)]
     #[serde(tag = "kind", rename_all = "snake_case")]
     #[non_exhaustive]

@@ -6,6 +6,12 @@ use crate::numeric::linalg::stack;
 use crate::{Error, Result};
 
 /// The settings of a [`Correlated`] kernel. It takes one of `hessian`, `covariance` and `archive`.
+///
+/// ```
+/// let read: bayesopt::study::CorrelatedSettings =
+///     serde_json::from_str(r#"{"hessian": [[2, 1], [1, 2]]}"#)?;
+/// # Ok::<(), serde_json::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

@@ -4,6 +4,12 @@ use crate::strategy::{Dsa, schedule};
 use crate::tagged::tagged;
 
 /// The settings of [`Dsa`].
+///
+/// ```
+/// let read: bayesopt::study::DsaSettings =
+///     serde_json::from_str(r#"{"k": 3, "schedule": "cycle"}"#)?;
+/// # Ok::<(), serde_json::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -22,6 +28,12 @@ pub struct DsaSettings {
 tagged! {
     "kind",
     /// A built-in schedule.
+    ///
+    /// ```
+    /// let read: bayesopt::study::ScheduleChoice =
+    ///     serde_json::from_str(r#"{"kind": "weights", "weights": [1, 4]}"#)?;
+    /// # Ok::<(), serde_json::Error>(())
+    /// ```
     #[derive(Clone, Debug, PartialEq, Serialize)]
     #[serde(tag = "kind", rename_all = "snake_case")]
     #[non_exhaustive]

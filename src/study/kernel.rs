@@ -14,6 +14,12 @@ const MOST_TERMS: usize = 64;
 tagged! {
     "kind",
     /// A built-in kernel.
+    ///
+    /// ```
+    /// let read: bayesopt::study::KernelChoice =
+    ///     serde_json::from_str(r#"{"kind": "sum", "of": ["linear", "matern52"]}"#)?;
+    /// # Ok::<(), serde_json::Error>(())
+    /// ```
     #[derive(Clone, Debug, PartialEq, Serialize)]
     #[serde(tag = "kind", rename_all = "snake_case")]
     #[non_exhaustive]
@@ -73,6 +79,12 @@ tagged! {
 }
 
 /// The settings of a stationary kernel.
+///
+/// ```
+/// let read: bayesopt::study::KernelSettings =
+///     serde_json::from_str(r#"{"metric": "shared", "on": ["x"]}"#)?;
+/// # Ok::<(), serde_json::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

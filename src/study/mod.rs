@@ -1,14 +1,4 @@
 //! A study described as data, for files and for callers in other languages.
-//!
-//! Each choice of a part is read from its name, or from a map with its `kind` and its settings:
-//!
-//! ```
-//! use bayesopt::study::{KernelChoice, StrategyChoice};
-//!
-//! let strategy: StrategyChoice = serde_json::from_str(r#""trust_region""#)?;
-//! let kernel: KernelChoice = serde_json::from_str(r#"{"kind": "matern32", "metric": "shared"}"#)?;
-//! # Ok::<(), serde_json::Error>(())
-//! ```
 
 mod acquisition;
 mod choice;

@@ -13,6 +13,12 @@ use crate::{OptimizerBuilder, Result};
 tagged! {
     "kind",
     /// A built-in prior mean.
+    ///
+    /// ```
+    /// let read: bayesopt::study::MeanChoice =
+    ///     serde_json::from_str(r#""bowl""#)?;
+    /// # Ok::<(), serde_json::Error>(())
+    /// ```
     #[derive(Clone, Debug, PartialEq, Serialize)]
     #[serde(tag = "kind", rename_all = "snake_case")]
     #[non_exhaustive]
@@ -42,6 +48,12 @@ impl MeanChoice {
 tagged! {
     "kind",
     /// A built-in surrogate.
+    ///
+    /// ```
+    /// let read: bayesopt::study::SurrogateChoice =
+    ///     serde_json::from_str(r#"{"kind": "sparse", "inducing": 100}"#)?;
+    /// # Ok::<(), serde_json::Error>(())
+    /// ```
     #[derive(Clone, Debug, PartialEq, Serialize)]
     #[serde(tag = "kind", rename_all = "snake_case")]
     #[non_exhaustive]
@@ -59,6 +71,12 @@ tagged! {
 }
 
 /// The settings of a Gaussian process.
+///
+/// ```
+/// let read: bayesopt::study::ProcessSettings =
+///     serde_json::from_str(r#"{"fixed": {"length": 0.2}}"#)?;
+/// # Ok::<(), serde_json::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

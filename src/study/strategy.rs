@@ -12,6 +12,12 @@ use crate::{Design, OptimizerBuilder};
 tagged! {
     "kind",
     /// A built-in strategy, with its settings.
+    ///
+    /// ```
+    /// let read: bayesopt::study::StrategyChoice =
+    ///     serde_json::from_str(r#"{"kind": "safe", "beta": 4}"#)?;
+    /// # Ok::<(), serde_json::Error>(())
+    /// ```
     #[derive(Clone, Debug, PartialEq, Serialize)]
     #[serde(tag = "kind", rename_all = "snake_case")]
     #[non_exhaustive]
@@ -51,6 +57,12 @@ impl StrategyChoice {
 }
 
 /// An initial design.
+///
+/// ```
+/// let read: bayesopt::study::DesignChoice =
+///     serde_json::from_str(r#"{"kind": "uniform", "size": 20}"#)?;
+/// # Ok::<(), serde_json::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
