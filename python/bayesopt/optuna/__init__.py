@@ -1,0 +1,5 @@
+"""bayesopt inside Optuna: `optuna.create_study(sampler=bayesopt.optuna.Sampler(seed=0))`."""
+
+from .sampler import Sampler
+
+__all__ = ["Sampler"]

@@ -1,0 +1,126 @@
+"""The sampler, on Optuna's own cases and on whole studies."""
+
+import math
+import pickle
+from collections.abc import Callable
+from pathlib import Path
+
+import optuna
+import pytest
+from optuna.testing import pytest_samplers as cases
+
+from bayesopt.optuna import Sampler
+from bayesopt.optuna._space import Space
+
+optuna.logging.set_verbosity(optuna.logging.ERROR)
+
+
+class TestOptunasCases(
+    cases.BasicSamplerTestCase, cases.RelativeSamplerTestCase, cases.MultiObjectiveSamplerTestCase
+):
+    @pytest.fixture
+    def sampler(self) -> Callable[[], Sampler]:
+        return lambda: Sampler(seed=0)
+
+
+def bowl(trial: optuna.Trial) -> float:
+    return (trial.suggest_float("x", 0, 1) - 0.3) ** 2 + (trial.suggest_float("y", 0, 1) - 0.8) ** 2
+
+
+def test_a_reloaded_study_goes_on_learning(tmp_path: Path) -> None:
+    storage = f"sqlite:///{tmp_path}/optuna.db"
+    optuna.create_study(storage=storage, study_name="s", sampler=Sampler(0)).optimize(bowl, 8)
+    study = optuna.load_study(storage=storage, study_name="s", sampler=Sampler(0))
+    study.optimize(bowl, 10)
+    # Random search gets this close about once in twenty.
+    assert study.best_value < 1e-3
+
+
+def test_a_pickled_study_goes_on_alike() -> None:
+    study = optuna.create_study(sampler=Sampler(0))
+    study.optimize(bowl, 5)
+    copy = pickle.loads(pickle.dumps(study))
+    assert bowl(copy.ask()) == bowl(study.ask())
+
+
+def test_constraints_and_maximising() -> None:
+    def limited(trial: optuna.Trial) -> float:
+        x = trial.suggest_float("x", 0, 1)
+        trial.set_constraint("heat", x - 0.7)
+        return x
+
+    study = optuna.create_study(direction="maximize", sampler=Sampler(0))
+    study.optimize(limited, 12)
+    assert 0.68 < study.best_value <= 0.7
+
+
+def test_two_objectives() -> None:
+    def both(trial: optuna.Trial) -> tuple[float, float]:
+        x = trial.suggest_float("x", -5, 5)
+        return x**2, -((x - 2) ** 2)
+
+    study = optuna.create_study(directions=["minimize", "maximize"], sampler=Sampler(0))
+    study.optimize(both, 12)
+    assert sum(0 <= trial.params["x"] <= 2 for trial in study.trials) >= 5
+
+
+def test_branches_become_conditions() -> None:
+    def branching(trial: optuna.Trial) -> float:
+        if trial.suggest_categorical("model", [None, "net"]) is None:
+            return trial.suggest_float("alpha", 0, 1)
+        layers = trial.suggest_int("layers", 1, 2)
+        return sum(trial.suggest_int(f"units{k}", 0, 64, step=8) for k in range(layers))
+
+    study = optuna.create_study(sampler=Sampler(0))
+    for params in ({"model": None}, {"model": "net", "layers": 1}, {"model": "net", "layers": 2}):
+        study.enqueue_trial(params)
+    study.optimize(branching, 8)
+    assert {each["name"]: each["when"] for each in Space(study.trials, {}).parameters()} == {
+        "x:model": {},
+        "x:alpha": {"x:model": [0]},
+        "x:layers": {"x:model": [1]},
+        "x:units0": {"x:model": [1]},
+        "x:units1": {"x:layers": [2]},
+    }
+
+
+def test_a_range_that_follows_another_parameter() -> None:
+    def nested(trial: optuna.Trial) -> float:
+        return trial.suggest_float("y", trial.suggest_float("x", 0, 1), 2)
+
+    study = optuna.create_study(sampler=Sampler(0))
+    study.optimize(nested, 10)
+    assert all(trial.params["x"] <= trial.params["y"] for trial in study.trials)
+    assert study.best_value < 0.2
+
+
+def test_running_trials_are_not_suggested_again() -> None:
+    storage = optuna.storages.InMemoryStorage()
+    name = optuna.create_study(storage=storage).study_name
+    studies = [
+        optuna.load_study(study_name=name, storage=storage, sampler=Sampler(0)) for _ in "ab"
+    ]
+    assert len({studies[k % 2].ask().suggest_int("n", 1, 6) for k in range(6)}) == 6
+
+
+@pytest.mark.filterwarnings("ignore:Fixed parameter")
+def test_every_way_that_a_trial_ends() -> None:
+    def unruly(trial: optuna.Trial) -> float:
+        value = bowl(trial)
+        match trial.number:
+            case 2:
+                raise KeyError
+            case 3:
+                raise optuna.TrialPruned
+            case 4:
+                trial.report(value, 0)
+                raise optuna.TrialPruned
+        return {5: math.inf, 6: math.nan}.get(trial.number, value)
+
+    study = optuna.create_study(sampler=Sampler(0))
+    study.enqueue_trial({"x": 0.25})
+    study.enqueue_trial({"x": 7.0})
+    study.optimize(unruly, 10, catch=[KeyError], n_jobs=2)
+    assert [trial.params["x"] for trial in study.trials[:2]] == [0.25, 7.0]
+    states = [trial.state.name for trial in study.trials]
+    assert states[2:] == ["FAIL", "PRUNED", "PRUNED", "COMPLETE", "FAIL"] + ["COMPLETE"] * 3
