@@ -47,7 +47,9 @@ pub use optimizer::{
     Ask, Event, Measurement, Observation, Optimizer, OptimizerBuilder, Report, State, Status, Stop,
     StopReason, Trial,
 };
-pub use problem::{Constraint, Diversity, Goal, Objective, Picking, Problem, Reach};
+pub use problem::{
+    Constraint, Diversity, EarlyStopping, Fidelity, Goal, Objective, Picking, Problem, Reach,
+};
 pub use solver::Interrupted;
 pub use space::{
     Axis, Cardinality, Descriptors, Design, Domain, LinearConstraint, Parameter, Point, Pool, Role,

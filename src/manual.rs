@@ -10,6 +10,7 @@ macro_rules! pages {
 pages! {
     batches: "docs/batches.md",
     custom_parts: "docs/custom-parts.md",
+    evidence: "docs/cheaper-evidence.md",
     live_machines: "docs/live-machines.md",
     objectives: "docs/objectives.md",
     pools: "docs/pools.md",

@@ -132,13 +132,15 @@ impl Beliefs {
     /// The point on the models' scales from which hypervolume is measured: each objective's
     /// reference, or else a value short of the [`front`](Self::front).
     pub fn reference_point(&self) -> Vec<f64> {
-        let inferred = pareto::reference_for(&self.front(), &vec![1.0; self.objectives.len()]);
-        (self.objectives.iter().zip(&self.references).zip(inferred))
-            .map(|((model, given), inferred)| {
-                given.map_or(inferred, |value| model.scale().to_model(value))
-            })
-            .map(|value| value.clamp(-1e9, 1e9))
-            .collect()
+        let front = self.front();
+        let along = |(axis, (model, given)): (usize, (&Model, &Option<f64>))| {
+            let sign = if model.scale().is_increasing() { 1.0 } else { -1.0 };
+            let merits = front.iter().map(|point| sign * model.scale().to_user(point[axis]));
+            let all = model.data().values().mapv(|value| sign * value).to_vec();
+            let inferred = || sign * pareto::reference_for(&merits.collect::<Vec<_>>(), all);
+            model.scale().to_model(given.unwrap_or_else(inferred)).clamp(-1e9, 1e9)
+        };
+        self.objectives.iter().zip(&self.references).enumerate().map(along).collect()
     }
 
     /// The incumbent and its runners-up, or the front, near which searches look closely.

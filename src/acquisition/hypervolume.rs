@@ -4,10 +4,12 @@ use super::products::SumOfProducts;
 use super::{Acquisition, Beliefs, ScoreKind};
 use crate::numeric::pareto::{Cell, open_cells};
 use crate::search::Score;
+use crate::surrogate::{Model, Warp};
 use crate::{Dual, Error, Random, Result};
 
-/// The log of the volume that a result is expected to add to the Pareto front, for two to four
-/// objectives. It is exact for independent models.
+/// The log of the volume that a result is expected to add to the Pareto front, for two to six
+/// objectives. It is exact for independent models that are not warped. Under a warp, volume is still
+/// measured in the user's units, with the warp taken as straight between the front's values.
 ///
 /// The front is that of the posterior means at the probably feasible results, so that a lucky value
 /// does not hide a gain.
@@ -21,10 +23,10 @@ impl Acquisition for HypervolumeImprovement {
 
     fn check(&self, objectives: usize) -> Result<()> {
         match objectives {
-            2..=4 => Ok(()),
+            2..=6 => Ok(()),
             _ => Err(Error::component(
                 self.name(),
-                format!("takes 2 to 4 objectives, not {objectives}"),
+                format!("takes 2 to 6 objectives, not {objectives}"),
             )),
         }
     }
@@ -34,7 +36,8 @@ impl Acquisition for HypervolumeImprovement {
     fn prepare(&self, beliefs: &Beliefs, _: &mut Random) -> Result<Box<dyn Score>> {
         let models = beliefs.objectives().to_vec();
         let cells = open_cells(beliefs.front(), &beliefs.reference_point());
-        let sides: Vec<Sides> = (0..models.len()).map(|axis| Sides::new(&cells, axis)).collect();
+        let sides: Vec<Sides> =
+            (0..models.len()).map(|axis| Sides::new(&cells, axis, &models[axis])).collect();
         let terms = Array2::from_shape_fn((cells.len(), models.len()), |(cell, axis)| {
             sides[axis].index_of(cells[cell][axis])
         });
@@ -49,10 +52,12 @@ struct Sides {
     ends: Vec<f64>,
     /// Each side as indices into `ends`, ascending.
     spans: Vec<(usize, usize)>,
+    /// Under a warp, the log of what a unit is worth to the user, from each end to the next.
+    ln_worths: Option<Vec<f64>>,
 }
 
 impl Sides {
-    fn new(cells: &[Cell], axis: usize) -> Self {
+    fn new(cells: &[Cell], axis: usize, model: &Model) -> Self {
         let mut ends: Vec<f64> =
             cells.iter().flat_map(|cell| <[f64; 2]>::from(cell[axis])).collect();
         ends.sort_by(f64::total_cmp);
@@ -60,7 +65,14 @@ impl Sides {
         let mut spans: Vec<_> = cells.iter().map(|cell| span(&ends, cell[axis])).collect();
         spans.sort_unstable();
         spans.dedup();
-        Self { ends, spans }
+        let scale = model.scale();
+        let ln_worth = |pair: &[f64]| {
+            let middle = if pair[1].is_finite() { pair[0].midpoint(pair[1]) } else { pair[0] };
+            (scale.stretch(scale.to_user(0.0)) / scale.stretch(scale.to_user(middle))).ln()
+        };
+        let is_warped = model.fit().warp != Warp::None;
+        let ln_worths = is_warped.then(|| ends.windows(2).map(ln_worth).collect());
+        Self { ends, spans, ln_worths }
     }
 
     fn index_of(&self, side: (f64, f64)) -> usize {
@@ -71,16 +83,29 @@ impl Sides {
     /// The log of how much of each side a normal value is expected to cover.
     fn ln_expected_lengths(&self, mean: Dual, sd: Dual) -> Vec<Dual> {
         let (finite, ln_sd) = (&self.ends[..self.ends.len() - 1], sd.ln());
-        let over: Vec<Dual> =
+        let mut over: Vec<Dual> =
             finite.iter().map(|&end| ((mean - end) / sd).ln_normal_improvement() + ln_sd).collect();
-        let length = |&(low, high): &(usize, usize)| match over.get(high) {
-            Some(&excess) => {
-                over[low] + (1.0 - (excess - over[low]).min(0.0).exp()).max(1e-15).ln()
+        if let Some(ln_worths) = &self.ln_worths {
+            // Each stretch is weighted by its worth, and summed from the top down.
+            let mut above: Option<(Dual, Dual)> = None;
+            for (over, ln_worth) in over.iter_mut().zip(ln_worths).rev() {
+                let own = ln_difference(*over, above.map(|(plain, _)| plain)) + *ln_worth;
+                let total = above.map_or(own, |(_, rest)| {
+                    own.max(rest) + (1.0 + (own.min(rest) - own.max(rest)).exp()).ln()
+                });
+                above = Some((std::mem::replace(over, total), total));
             }
-            None => over[low],
-        };
-        self.spans.iter().map(length).collect()
+        }
+        self.spans
+            .iter()
+            .map(|&(low, high)| ln_difference(over[low], over.get(high).copied()))
+            .collect()
     }
+}
+
+/// ln(eᵃ − eᵇ), or a if there is no b.
+fn ln_difference(a: Dual, b: Option<Dual>) -> Dual {
+    b.map_or(a, |b| a + (1.0 - (b - a).min(0.0).exp()).max(1e-15).ln())
 }
 
 fn span(ends: &[f64], (low, high): (f64, f64)) -> (usize, usize) {

@@ -2,7 +2,7 @@
 
 use ndarray::{Array1, ArrayView1, ArrayView2, ArrayViewMut2};
 
-use super::pointwise::apply;
+use super::pointwise::{apply, formula_score};
 use crate::search::Score;
 use crate::surrogate::Model;
 use crate::{Dual, Result};
@@ -44,6 +44,12 @@ impl Limit {
         }
     }
 
+    /// The log probability that it holds, by the wider deviations that users are shown.
+    pub(crate) fn cautious(&self) -> Box<dyn Score> {
+        let (limit, caution) = (self.clone(), self.model.caution);
+        formula_score(&self.model, move |mean, sd| limit.ln_probability(mean, caution * sd))
+    }
+
     /// Whether the reading at `x` met the limit, if there is one.
     fn reading(&self, x: ArrayView1<f64>) -> Option<bool> {
         let data = self.model.data();
@@ -65,7 +71,7 @@ impl Limit {
     /// The chance that it holds at each point. Without noise, a reading leaves no doubt.
     pub(crate) fn chances(&self, x: ArrayView2<f64>) -> Result<Array1<f64>> {
         let is_exact = self.model.posterior().noise_variance() < EXACT;
-        let mut chances = self.evaluate(x, None)?.exp();
+        let mut chances = self.cautious().evaluate(x, None)?.exp();
         for (chance, x) in chances.iter_mut().zip(x.rows()).filter(|_| is_exact) {
             *chance = self.reading(x).map_or(*chance, f64::from);
         }

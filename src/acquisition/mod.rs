@@ -4,6 +4,7 @@
 //! formula, given to [`Pointwise::new`].
 
 mod beliefs;
+mod border;
 mod entropy;
 mod formulas;
 mod hypervolume;

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::Setup;
-use super::tuned::INDUCING_POINTS;
+use super::tuned::{INDUCING_POINTS, MEMBERS};
 use crate::kernel::{Additive, Kernel, KernelExt, MainEffects, Metric, Stationary};
 use crate::mean::{Bowl, Constant, Mean};
-use crate::surrogate::{BestOf, Censored, GaussianProcess, Sparse, Surrogate, Warp, Warped};
+use crate::surrogate::{
+    BestOf, Censored, GaussianProcess, Robust, Sparse, Surrogate, Warp, Warped,
+};
 
 /// With more parameters than this there are never enough results to learn a full metric, and an
 /// additive kernel costs too much.
@@ -22,6 +24,19 @@ const WARPS: [Warp; 7] = [
     Warp::Power { exponent: -1.0, multiple: 1.0 },
 ];
 
+/// The warps of a constrained outcome. Its bad tail is the side that breaks the `bound`.
+fn warps_about(bound: f64) -> [Warp; 7] {
+    [
+        Warp::None,
+        Warp::BadTail(1.0),
+        Warp::BadTail(10.0),
+        Warp::GoodTail(0.3),
+        Warp::GoodTail(10.0),
+        Warp::About { centre: bound, multiple: 1.0 },
+        Warp::BadTail(0.1),
+    ]
+}
+
 /// What a model is of, and what it is for.
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
@@ -31,14 +46,16 @@ pub(crate) enum Purpose {
     Search,
     /// The same along a few axes, where a round must be cheap.
     Subspace,
+    /// The same far from the results, where a smooth kernel or a bowl would be too sure.
+    Exploration,
     /// The same under a context. A warp would be anchored in conditions that no longer hold.
     Drift,
     /// An objective under heavy noise, which rich kernels mistake for structure.
     Noise,
     /// An objective to be learnt everywhere, so that errors count alike.
     Regression,
-    /// An outcome that is only constrained.
-    Constraint,
+    /// An outcome that is only constrained, and one of its bounds.
+    Constraint(f64),
     /// The same, where it reads as this bound wherever it holds.
     Violation(f64),
     /// Whether a trial succeeds.
@@ -52,29 +69,30 @@ impl Setup {
         let recipe = |mean: Arc<dyn Mean>| Recipe { setup: self, mean };
         let objective = |default: Arc<dyn Mean>| recipe(self.mean.clone().unwrap_or(default));
         let (bowl, flat) = (objective(Arc::new(Bowl)), objective(Arc::new(Constant)));
-        let has_pool = self.space.pool().is_some();
-        let choice = match (purpose, &self.surrogate) {
-            (Purpose::Success, _) => return Arc::new(GaussianProcess::new(Stationary::matern32())),
+        let (kernel, has_pool) = (self.first_kernel(), self.space.pool().is_some());
+        let reversible = &WARPS[..WARPS.len() - 1];
+        let robust = |choice: BestOf| sparse(Robust(choice.averaged(MEMBERS)));
+        match (purpose, &self.surrogate) {
+            (Purpose::Success, _) => Arc::new(GaussianProcess::new(Stationary::matern32())),
             (Purpose::Violation(bound), _) => {
-                return Arc::new(Censored {
-                    inner: GaussianProcess::new(self.first_kernel()),
-                    bound,
-                });
+                Arc::new(Censored { inner: GaussianProcess::new(kernel), bound })
             }
-            (Purpose::Constraint, _) => recipe(Arc::new(Constant)).by_evidence(&WARPS[..6]),
-            (_, Some(surrogate)) => return surrogate.clone(),
-            (Purpose::Prediction | Purpose::Search, _) if has_pool => {
-                return sparse(flat.screening());
+            (Purpose::Constraint(bound), _) => {
+                sparse(recipe(Arc::new(Constant)).by_evidence(&warps_about(bound)))
             }
-            (Purpose::Prediction, _) => bowl.by_evidence(&WARPS[..6]),
-            (Purpose::Search, _) => bowl.by_evidence(&WARPS),
-            (Purpose::Subspace, _) => return Arc::new(bowl.warped(self.first_kernel(), &WARPS)),
-            (Purpose::Drift, _) => return sparse(self.surrogate()),
-            (Purpose::Noise, _) if self.kernel.is_none() && self.mean.is_none() => flat.for_noise(),
-            (Purpose::Noise, _) => bowl.by_evidence(&WARPS[..6]),
-            (Purpose::Regression, _) => flat.for_regression(),
-        };
-        sparse(choice)
+            (_, Some(surrogate)) => surrogate.clone(),
+            (Purpose::Prediction | Purpose::Search, _) if has_pool => sparse(flat.screening()),
+            (Purpose::Prediction, _) => robust(bowl.by_evidence(reversible)),
+            (Purpose::Search, _) => robust(bowl.by_evidence(&WARPS)),
+            (Purpose::Subspace, _) => Arc::new(bowl.warped(kernel, &WARPS)),
+            (Purpose::Exploration, _) => Arc::new(flat.warped(kernel, &WARPS)),
+            (Purpose::Drift, _) => sparse(self.surrogate()),
+            (Purpose::Noise, _) if self.kernel.is_none() && self.mean.is_none() => {
+                robust(bowl.for_noise())
+            }
+            (Purpose::Noise, _) => robust(bowl.by_evidence(reversible)),
+            (Purpose::Regression, _) => sparse(flat.for_regression()),
+        }
     }
 
     /// The user's kernel, or else Matérn 5/2.
@@ -123,7 +141,9 @@ impl Recipe<'_> {
                 .or(self.warped(Additive.plus(rough()), warps))
                 .or(self.process(smooth().metric(Metric::Full)))
                 .or(self.warped(rough().plus(smooth()), warps))
-                .or(self.warped(rough().plus(smooth().metric(Metric::Full)), warps));
+                .or(self.warped(rough().plus(smooth().metric(Metric::Full)), warps))
+                .or(self.warped(smooth().warped(), warps))
+                .or(self.warped(matern().warped(), warps));
         }
         choice
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use crate::acquisition::{Acquisition, ExpectedImprovement, HypervolumeImprovement, Scalarized};
 use crate::kernel::Kernel;
 use crate::mean::Mean;
-use crate::surrogate::{GaussianProcess, Surrogate};
+use crate::surrogate::{GaussianProcess, Model, Surrogate};
 use crate::{Design, Error, Problem, Result, Space};
 
 /// The initial design that a strategy wants, unless the user says otherwise.
@@ -31,6 +31,8 @@ pub struct Setup {
     pub(crate) mean: Option<Arc<dyn Mean>>,
     pub(crate) surrogate: Option<Arc<dyn Surrogate>>,
     pub(crate) acquisition: Option<Arc<dyn Acquisition>>,
+    /// A model of each earlier study.
+    pub(crate) related: Arc<[Model]>,
     pub(crate) design: Option<Design>,
     pub(crate) design_size: Option<usize>,
 }
@@ -51,6 +53,7 @@ impl Setup {
             mean: None,
             surrogate: None,
             acquisition: None,
+            related: Arc::default(),
             design: None,
             design_size: None,
         }
@@ -62,11 +65,11 @@ impl Setup {
     }
 
     /// The user's acquisition, or else expected improvement: of the objective, of the hypervolume
-    /// of two to four, or of a scalarisation of more.
+    /// of two to six, or of a scalarisation of more.
     pub fn acquisition(&self) -> Arc<dyn Acquisition> {
         match self.objectives.len() {
             ..=1 => self.acquisition_or(ExpectedImprovement::default()),
-            2..=4 => self.acquisition_or(HypervolumeImprovement),
+            2..=6 => self.acquisition_or(HypervolumeImprovement),
             _ => self.acquisition_or(Scalarized),
         }
     }
@@ -81,6 +84,15 @@ impl Setup {
         self.surrogate
             .clone()
             .unwrap_or_else(|| Arc::new(self.with_mean(GaussianProcess::new(self.first_kernel()))))
+    }
+
+    /// The size of an initial design, where cheaper evidence changes it.
+    pub(crate) fn adjusted_start(&self, size: usize) -> usize {
+        match (self.related.len(), &self.fidelity) {
+            (1.., _) => super::tuned::related::PORTFOLIO + 1,
+            (0, Some(_)) => 2 * size,
+            (0, None) => size,
+        }
     }
 
     /// `process` about the user's mean, if there is one.

@@ -3,14 +3,22 @@
 use crate::search::Breadth;
 use crate::{Space, defaults::Start};
 
-/// Few points, since the model soon knows better than a design does.
+/// Few points, since the model soon knows better than a design does; and one more for each branch.
 pub fn start(space: &Space) -> Start {
-    Start {
-        size: ((0.75 * space.active_dimension()) as usize + 1).clamp(3, 20),
-        centre_first: true,
-    }
+    let parents = (0..space.dimension()).filter(|&axis| space.is_parent(axis));
+    let branches = parents.filter_map(|axis| space.axes()[axis].level_count()).max().unwrap_or(0);
+    let size = ((0.75 * space.active_dimension()) as usize + 1).clamp(3, 20);
+    Start { size: size + branches.min(20) as usize, centre_first: true }
 }
 
+/// The most models that are averaged. Each costs a prediction at every point that is scored.
+pub const MEMBERS: usize = 3;
+/// A bold step takes deviations as this many times the model's.
+pub const BOLDNESS: f64 = 2.0;
+/// A study is long once it has this many results for each parameter. Then this many steps that leave
+/// the trust region must miss before local ones have another turn.
+pub const LONG_STUDY: f64 = 18.0;
+pub const LONG_RUN: usize = 3;
 /// Hyperparameters are adjusted once this share of a model's results is new, and fitted afresh once
 /// this larger share is.
 pub const ADJUST_SHARE: f64 = 0.05;
@@ -71,4 +79,40 @@ pub mod trust_region {
     /// The most settled optima that are remembered, and the most results searched for a restart.
     pub const SETTLED: usize = 32;
     pub const CONTENDERS: usize = 400;
+}
+
+/// Earlier studies.
+pub mod related {
+    /// The most first points that they choose. The centre follows.
+    pub const PORTFOLIO: usize = 3;
+    /// In that choice, what they agree on counts for this much beside what each still lacks.
+    pub const CONSENSUS: f64 = 0.02;
+    /// Afterwards their normal scores, times this over the number of results, add to the log score.
+    pub const STRENGTH: f64 = 20.0;
+    /// A study starts with this much agreement for each result, in normal scores.
+    pub const GOOD_FAITH: f64 = 0.15;
+}
+
+/// Fidelities.
+pub mod fidelity {
+    /// The cheaper levels, each this many times further from the target than the last.
+    pub const RUNGS: i32 = 3;
+    pub const RATIO: f64 = 3.0;
+    /// What a level reveals is divided by its cost to this power. At 1 too much goes on the cheapest.
+    pub const THRIFT: f64 = 0.5;
+    /// The target is tried once the cheap cost since the last time, times the point's chance of being
+    /// best plus this much, reaches that share of the target's cost.
+    pub const HOPE: f64 = 0.1;
+    pub const PATIENCE: f64 = 0.4;
+}
+
+/// Early stopping. A wrong stop costs far more than a late one, so these are cautious.
+pub mod curves {
+    /// No trial is stopped until this many have run to the end, nor within this share of its steps.
+    pub const FEWEST: usize = 3;
+    pub const GRACE: f64 = 0.04;
+    /// Gaps to the best are measured in this quantile of the finished trials' gaps.
+    pub const TYPICAL_GAP: f64 = 0.25;
+    /// A trial is stopped if it is expected to end this many deviations behind the best.
+    pub const DEVIATIONS: f64 = 1.0;
 }

@@ -2,7 +2,7 @@
 
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis};
 
-use super::{Hyperparameter, Kernel, Tuning};
+use super::{Hyperparameter, InputWarped, Kernel, Tuning};
 use crate::{Error, Result, Space};
 
 /// Ways to combine kernels.
@@ -24,6 +24,11 @@ pub trait KernelExt: Kernel + Sized {
     /// The kernel under which points are alike only if they are under both.
     fn times<K: Kernel>(self, other: K) -> Product<Self, K> {
         Product(self, other)
+    }
+
+    /// This kernel on inputs whose ranges are warped as the results suggest.
+    fn warped(self) -> InputWarped<Self> {
+        InputWarped(self)
     }
 
     /// This kernel on the named parameters alone.

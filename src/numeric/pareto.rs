@@ -32,14 +32,18 @@ fn front_beyond(mut points: Vec<Vec<f64>>, reference: &[f64]) -> Vec<Vec<f64>> {
     kept
 }
 
-/// A reference point just short of a front: a tenth of its extent below its worst value on each axis.
-/// A small front would then never be extended, so the gap is at least half of the results' deviation.
-pub(crate) fn reference_for(front: &[Vec<f64>], deviations: &[f64]) -> Vec<f64> {
-    let along = |(axis, &deviation): (usize, &f64)| {
-        let (worst, best) = super::vector::range(front.iter().map(|point| &point[axis]));
-        worst - (0.1 * (best - worst)).max(0.5 * deviation)
-    };
-    deviations.iter().enumerate().map(along).collect()
+/// Along one axis, a reference short of the values on a `front` by a share of their extent. A small
+/// front would then never be extended, so the gap is at least a share of the spread of `all` results.
+pub(crate) fn reference_for(front: &[f64], mut all: Vec<f64>) -> f64 {
+    // A reference that hugs the front leaves its ends unfound.
+    const EXTENT_SHARE: f64 = 0.9;
+    const SPREAD_SHARE: f64 = 0.8;
+    all.sort_by(f64::total_cmp);
+    let quantile =
+        |share: f64| all.get((share * all.len() as f64) as usize).copied().unwrap_or_default();
+    let (worst, best) = super::vector::range(front);
+    let gap = (EXTENT_SHARE * (best - worst)).max(SPREAD_SHARE * (quantile(0.9) - quantile(0.1)));
+    worst - if gap > 0.0 { gap } else { 0.5 * worst.abs().max(1.0) }
 }
 
 /// The volume that `points` dominate beyond `reference`, unless it would take too long to find.

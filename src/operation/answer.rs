@@ -17,6 +17,11 @@ pub enum Answer {
         /// Its trial.
         id: u64,
     },
+    /// A step was recorded.
+    Progress {
+        /// Whether to stop its trial.
+        stop: bool,
+    },
     /// Trials that await a result.
     Asked(Asked),
     /// Every trial.

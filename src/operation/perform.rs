@@ -55,6 +55,10 @@ impl Campaign {
                 return self.tell(&entry).map(|id| Answer::Added { id });
             }
             Request::Tell(entry) => drop(self.tell(&entry)?),
+            Request::Progress { id, step, values } => {
+                let values = Entry { values, ..Entry::default() }.measurement();
+                return Ok(Answer::Progress { stop: self.optimizer.progress(id, step, values)? });
+            }
             Request::Amend(entry) => self.amend(&entry)?,
             Request::Retract { id } => self.optimizer.retract(id)?,
             Request::Fail { id, reason } => {

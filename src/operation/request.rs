@@ -48,6 +48,15 @@ tagged! {
         },
         /// Records a result.
         Tell(Entry),
+        /// Reports a trial's values after one of its steps, and asks whether to stop it.
+        Progress {
+            /// The trial.
+            id: u64,
+            /// The step, counted from 1.
+            step: u32,
+            /// The values so far. `None` marks one that failed.
+            values: BTreeMap<String, Option<f64>>,
+        },
         /// Replaces a result.
         Amend(Entry),
         /// Withdraws a result.
@@ -127,6 +136,7 @@ impl Request {
                 | Self::Predict { .. }
                 | Self::Scores { .. }
                 | Self::Validate { .. }
+                | Self::Importances { .. }
                 | Self::Report { .. }
                 | Self::State { .. }
         )

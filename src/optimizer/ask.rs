@@ -121,12 +121,13 @@ impl Optimizer {
     fn propose(&self, round: &Round, memory: &mut Memory, count: usize) -> Result<Vec<Candidate>> {
         round.require_bounds_within_step()?;
         let mut batch = Batch::new(round, count);
-        let start = self
-            .strategy
-            .start(&self.setup)
-            .map(|start| Start { size: self.setup.design_size.unwrap_or(start.size), ..start });
+        let start = self.strategy.start(&self.setup).map(|start| Start {
+            size: self.setup.design_size.unwrap_or(self.setup.adjusted_start(start.size)),
+            ..start
+        });
         match start {
             Some(start) if is_starting(round.history(), start.size, count) => {
+                batch.fill_from_related()?;
                 batch.spread(start)?
             }
             _ => {
@@ -149,7 +150,9 @@ impl Optimizer {
         if batch.remaining() == count {
             round.require_some_setting()?;
         }
-        Ok(batch.into_picks())
+        let is_starting =
+            start.is_some_and(|start| is_starting(round.history(), start.size, count));
+        round.at_fidelities(batch.into_picks(), is_starting, memory)
     }
 
     /// The study as a strategy sees it, with the parameters in `context` held.
@@ -179,7 +182,17 @@ impl Optimizer {
             Ok::<_, Error>(space.with_role(self.space().index_of(name)?, Role::Context))
         };
         let space = context.iter().try_fold(self.space().clone(), with_role)?;
-        context.iter().try_fold(Region::new(&space), |region, (name, value)| {
+        let target = self.setup.target_fidelity();
+        if target.is_some_and(|(axis, _)| space.axes()[axis].role() == Role::Context) {
+            return Err(Error::invalid(
+                "a context cannot hold the `fidelity`, which `ask` chooses",
+            ));
+        }
+        // Strategies seek the best point at the target, and its fidelity is chosen afterwards.
+        let region = target
+            .into_iter()
+            .fold(Region::new(&space), |region, (axis, x)| region.holding(axis, x));
+        context.iter().try_fold(region, |region, (name, value)| {
             let index = self.space().index_of(name)?;
             let axis = &self.space().axes()[index];
             let coordinate = axis.encode(value)?.1;
@@ -210,11 +223,15 @@ impl Optimizer {
         History {
             ids: finished.iter().map(|trial| trial.id).collect(),
             x: stack(finished.iter().map(|trial| &trial.x), dimension),
-            values: table(&|trial, column| trial.value(outcomes[column])),
+            values: table(&|trial, column| {
+                trial.forecast.filter(|_| column == 0).or_else(|| trial.value(outcomes[column]))
+            }),
             deviations: table(&|trial, column| {
                 trial.deviations().get(outcomes[column]).copied().or(stated_noise[column])
             }),
             failed: finished.iter().map(|trial| trial.status == super::Status::Failed).collect(),
+            stopped: finished.iter().map(|trial| trial.status == super::Status::Stopped).collect(),
+            costs: finished.iter().map(|trial| trial.result.cost.unwrap_or(f64::NAN)).collect(),
             pending: stack(pending.iter().map(|trial| &trial.x), dimension),
             rows: finished.iter().chain(&pending).filter_map(|trial| trial.row).collect(),
             pending_ids: pending.iter().map(|trial| trial.id).collect(),

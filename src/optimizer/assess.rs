@@ -8,7 +8,7 @@ use crate::defaults::Purpose;
 use crate::search::score_all;
 use crate::strategy::{Batch, Outlook};
 use crate::surrogate::Validation;
-use crate::{Error, Point, Result};
+use crate::{Constraint, Error, Point, Result};
 
 const FOLDS: usize = 10;
 
@@ -67,7 +67,9 @@ impl Optimizer {
         }
         let surrogate = match self.setup.objective(outcome) {
             Some(_) => self.strategy.surrogate(&self.setup),
-            None => self.setup.surrogate_for(Purpose::Constraint),
+            None => self.setup.surrogate_for(Purpose::Constraint(
+                self.setup.constraint(outcome).map_or(0.0, Constraint::bound),
+            )),
         };
         Validation::new(&surrogate, &self.round(&Point::default())?.data(outcome)?, FOLDS)
     }

@@ -7,7 +7,10 @@ use crate::kernel::Kernel;
 use crate::mean::Mean;
 use crate::strategy::{Auto, Memory, Setup, Strategy};
 use crate::surrogate::Surrogate;
-use crate::{Constraint, Design, Diversity, Error, Objective, Reach, Result, Space, limits};
+use crate::{
+    Constraint, Design, Diversity, EarlyStopping, Error, Fidelity, Objective, Point, Reach, Result,
+    Space, limits,
+};
 
 /// Collects the parts of an [`Optimizer`]. A part that is chosen here is never replaced.
 /// [`Optimizer`] has an example.
@@ -18,6 +21,7 @@ pub struct OptimizerBuilder {
     strategy: Arc<dyn Strategy>,
     seed: Option<u64>,
     pool_may_change: bool,
+    related: Vec<Vec<(Point, f64)>>,
 }
 
 impl OptimizerBuilder {
@@ -27,6 +31,7 @@ impl OptimizerBuilder {
             strategy: Arc::new(Auto::default()),
             seed: None,
             pool_may_change: false,
+            related: Vec::new(),
         }
     }
 
@@ -99,6 +104,27 @@ impl OptimizerBuilder {
         self
     }
 
+    /// Makes each trial a curve of this many steps, which [`Optimizer::progress`] may stop early.
+    pub fn early_stopping(mut self, steps: u32) -> Self {
+        self.setup.problem.early_stopping = Some(EarlyStopping { steps });
+        self
+    }
+
+    /// Names a parameter that trades cost for accuracy, such as a number of epochs. An ask chooses it
+    /// by gain for its [cost](crate::Measurement::cost), and only results at `target` can be best.
+    pub fn fidelity(mut self, parameter: &str, target: f64) -> Self {
+        self.setup.problem.fidelity = Some(Fidelity { parameter: parameter.into(), target });
+        self
+    }
+
+    /// Adds an earlier study of a similar problem, as its settings and its objective's values. Its
+    /// scale, ranges and parameters may differ. It guides the search, and never counts as results.
+    pub fn related(mut self, results: impl IntoIterator<Item = (impl Into<Point>, f64)>) -> Self {
+        self.related
+            .push(results.into_iter().map(|(point, value)| (point.into(), value)).collect());
+        self
+    }
+
     /// Lets a point be suggested again, which is useful when results are noisy.
     pub fn replicates(mut self, allowed: bool) -> Self {
         self.setup.problem.replicates = allowed;
@@ -142,9 +168,18 @@ impl OptimizerBuilder {
     /// # Errors
     /// If a setting is ill defined, two cannot work together, or the rules leave no setting.
     pub fn build(self) -> Result<Optimizer> {
-        let Self { mut setup, strategy, seed, .. } = self;
+        let Self { mut setup, strategy, seed, related, .. } = self;
         setup.validate()?;
         setup.problem.read_formulas()?;
+        setup.related = setup.model_related(&related)?;
+        let has_evidence =
+            setup.fidelity.is_some() || setup.early_stopping.is_some() || !related.is_empty();
+        if has_evidence && !(strategy.seeks_optimum() && strategy.start(&setup).is_some()) {
+            return Err(Error::component(
+                strategy.name(),
+                "takes no `fidelity`, `early_stopping` or `related` studies",
+            ));
+        }
         if setup.design_size.is_some_and(|size| size > limits::TRIALS) {
             return Err(Error::invalid(format!(
                 "an initial design has at most {} points",

@@ -1,7 +1,5 @@
 //! The trade-offs among several objectives.
 
-use ndarray::Array1;
-
 use super::{Optimizer, Trial};
 use crate::numeric::pareto;
 use crate::{Error, Point, Result};
@@ -42,14 +40,14 @@ impl Optimizer {
         if front.is_empty() {
             return objectives.iter().map(|each| each.reference).collect();
         }
-        let deviation = |axis: usize| {
-            let merits: Array1<f64> = all.iter().map(|merits| merits[axis]).collect();
-            Some(merits.std(0.0)).filter(|deviation| deviation.is_normal()).unwrap_or(1.0)
+        let along = |axis: usize, points: &[Vec<f64>]| {
+            points.iter().map(|merits| merits[axis]).collect::<Vec<_>>()
         };
-        let deviations: Vec<f64> = (0..objectives.len()).map(deviation).collect();
-        (objectives.iter().zip(pareto::reference_for(&front, &deviations)))
-            .map(|(each, merit)| each.reference.or(Some(each.with_merit(merit))))
-            .collect()
+        let inferred = |axis| pareto::reference_for(&along(axis, &front), along(axis, &all));
+        let reference = |(axis, each): (usize, &crate::Objective)| {
+            each.reference.unwrap_or_else(|| each.with_merit(inferred(axis)))
+        };
+        Some(objectives.iter().enumerate().map(reference).collect())
     }
 
     /// The volume between the front and the [`reference_point`](Self::reference_point), in the

@@ -75,6 +75,7 @@ impl Measurement {
         closed.status = if failure.is_some() { Status::Failed } else { Status::Complete };
         closed.reason = failure.map(|objective| format!("`{objective}` had no finite value"));
         closed.result = Observation { cost: result.cost.or(trial.result.cost), ..result };
+        closed.forecast = None;
         closed.notes.extend(self.notes.clone());
         // Settings that are not mentioned were used as suggested.
         let used = self.point.iter().fold(trial.point.clone(), Point::updated);
@@ -116,7 +117,10 @@ impl Measurement {
     }
 
     /// What was observed, and the first objective that had no finite value.
-    fn observation<'a>(&self, problem: &'a Problem) -> Result<(Observation, Option<&'a str>)> {
+    pub(super) fn observation<'a>(
+        &self,
+        problem: &'a Problem,
+    ) -> Result<(Observation, Option<&'a str>)> {
         let outcomes = problem.measured_outcomes();
         let named = self.named(problem).filter(|(name, _)| !problem.is_formula(name));
         let unknown = self.unmeasured.iter().map(|name| (name.as_str(), 0.0));

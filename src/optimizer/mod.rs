@@ -11,6 +11,7 @@ mod measurement;
 #[cfg(feature = "csv")]
 mod notes;
 mod position;
+mod progress;
 mod read;
 mod rehearsal;
 pub(crate) mod rounding;

@@ -26,6 +26,9 @@ pub struct Report {
     pub models: BTreeMap<String, Fit>,
     /// Anything that did not go as planned in the latest ask, such as a fit that fell back.
     pub notes: Vec<String>,
+    /// By outcome, the trials whose results its model takes for outliers, and leaves out.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub outliers: BTreeMap<String, Vec<u64>>,
 }
 
 impl Optimizer {
@@ -65,7 +68,7 @@ impl Optimizer {
             trial.status == Status::Complete
                 && is_measured
                 && meets_constraints
-                && self.space().admits(&trial.x)
+                && self.setup.admits(&trial.x)
         })
     }
 
@@ -201,7 +204,26 @@ impl Optimizer {
 
     /// Which models the latest ask chose, and whether anything fell back.
     pub fn report(&self) -> Report {
-        Report { models: self.memory.fits(), notes: self.memory.notes() }
+        let (models, mut outliers) = (self.memory.fits(), BTreeMap::new());
+        for outcome in self.setup.outcomes() {
+            let is_own = |name: &str| {
+                name.strip_prefix(outcome)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with(" ("))
+            };
+            let points = Vec::from_iter(
+                models.iter().filter(|(name, _)| is_own(name)).flat_map(|(_, fit)| &fit.outliers),
+            );
+            let is_outlier = |trial: &&Trial| {
+                trial.is_finished() && points.iter().any(|x| self.space().is_same(*x, &trial.x))
+            };
+            if !points.is_empty() {
+                outliers.insert(
+                    outcome.into(),
+                    self.trials.iter().filter(is_outlier).map(Trial::id).collect(),
+                );
+            }
+        }
+        Report { models, notes: self.memory.notes(), outliers }
     }
 
     /// Which corners the latest ask cut to meet its deadline, if any.

@@ -34,7 +34,7 @@ pub struct State {
     settings: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) pool: Option<Fingerprint>,
-    pub(super) trials: Vec<Trial>,
+    pub(crate) trials: Vec<Trial>,
     #[serde(default)]
     pub(super) last_told: Option<LastTold>,
     pub(super) memory: Memory,

@@ -21,7 +21,7 @@ impl Optimizer {
         let result = if is_partial { result.after(&trial.result, &self.setup) } else { result };
         let closed = result.close(trial, &self.setup)?;
         let is_rounded = closed.point != trial.point && closed.is_rounding_of(trial);
-        let is_open = trial.is_open();
+        let is_open = trial.is_open() || trial.status == Status::Stopped;
         // Rounding neither spoils a suggestion, nor makes a result that is told again another.
         let closed = if is_rounded && (!is_open || closed.has_strayed_from(trial, self.space())) {
             let (point, x) = (trial.point.clone(), trial.x.clone());

@@ -15,6 +15,8 @@ pub enum Status {
     Complete,
     /// The point itself is bad, so later asks steer away from it.
     Failed,
+    /// It was stopped early. It informs the model, has not failed, and cannot be best.
+    Stopped,
     /// It was given up, and nothing is learnt from it.
     Cancelled,
     /// Its result was withdrawn, and nothing is learnt from it.
@@ -80,6 +82,9 @@ pub struct Trial {
     /// The observations on the way to the result, by rising step.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) progress: Vec<Observation>,
+    /// If it was stopped, where its objective was expected to end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) forecast: Option<f64>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) notes: BTreeMap<String, Value>,
     /// Its settings of parameters that the study has dropped, in case they come back.
@@ -113,6 +118,7 @@ struct Stored {
     cost: Option<f64>,
     #[serde(default)]
     progress: Vec<Observation>,
+    forecast: Option<f64>,
     #[serde(default)]
     notes: BTreeMap<String, Value>,
     #[serde(default)]
@@ -133,6 +139,7 @@ impl From<Stored> for Trial {
             label: stored.label,
             result: Observation { step: None, values, sd, unmeasured, cost },
             progress: stored.progress,
+            forecast: stored.forecast,
             notes: stored.notes,
             dropped: stored.dropped,
             derived: stored.derived,
@@ -153,6 +160,7 @@ impl Trial {
             label: None,
             result: Observation::default(),
             progress: Vec::new(),
+            forecast: None,
             notes: BTreeMap::new(),
             dropped: Point::default(),
             derived: BTreeSet::new(),
@@ -177,9 +185,9 @@ impl Trial {
         self.status
     }
 
-    /// Whether it is complete or has failed.
+    /// Whether it is complete, has failed or was stopped.
     pub fn is_finished(&self) -> bool {
-        matches!(self.status, Status::Complete | Status::Failed)
+        matches!(self.status, Status::Complete | Status::Failed | Status::Stopped)
     }
 
     /// Whether it has never had a result: it is pending, or was cancelled.

@@ -2,12 +2,14 @@
 
 mod compromise;
 mod diversity;
+mod evidence;
 mod formula;
 mod outcome;
 mod range;
 mod reach;
 
 pub use diversity::{Diversity, Picking};
+pub use evidence::{EarlyStopping, Fidelity};
 pub use outcome::{Constraint, Goal, Objective};
 pub use reach::Reach;
 
@@ -39,6 +41,8 @@ pub struct Problem {
     formulas: BTreeMap<String, Expression>,
     /// Parameters that earlier trials had, and the space has not.
     pub(crate) dropped: Vec<String>,
+    pub(crate) early_stopping: Option<EarlyStopping>,
+    pub(crate) fidelity: Option<Fidelity>,
     pub(crate) replicates: bool,
     pub(crate) diversity: Diversity,
     pub(crate) max_step: Option<Reach>,
@@ -53,6 +57,8 @@ impl Problem {
             constraints: Vec::new(),
             formulas: BTreeMap::new(),
             dropped: Vec::new(),
+            early_stopping: None,
+            fidelity: None,
             replicates: false,
             diversity: Diversity::default(),
             max_step: None,
@@ -111,6 +117,7 @@ impl Problem {
         self.proximal.iter().try_for_each(|widths| widths.validate("proximal", &self.space))?;
         self.objectives.iter().try_for_each(|each| each.validate(self.objectives.len()))?;
         self.diversity.validate()?;
+        self.validate_evidence()?;
         if let Some(name) = self.dropped.iter().find(|name| self.space.index_of(name).is_ok()) {
             return Err(Error::parameter(
                 name,

@@ -220,6 +220,11 @@ impl Constraint {
         Self { formula: Some(text.into()), ..self }
     }
 
+    /// The upper bound, or else the lower.
+    pub(crate) fn bound(&self) -> f64 {
+        self.max.or(self.min).unwrap_or_default()
+    }
+
     /// Whether `value` is within the bounds. NaN is not.
     pub fn holds(&self, value: f64) -> bool {
         self.min.is_none_or(|min| value >= min) && self.max.is_none_or(|max| value <= max)

@@ -8,7 +8,7 @@ use crate::defaults::Start;
 use crate::defaults::tuned::SPACING;
 use crate::numeric::linalg::stack;
 use crate::search::{Breadth, Found, Region, Score, Search};
-use crate::{Error, Random, Result};
+use crate::{Design, Error, Random, Result};
 
 /// A point to be tried.
 #[derive(Clone, Debug, PartialEq)]
@@ -173,6 +173,7 @@ impl<'a> Batch<'a> {
             score =
                 score.times(Dissimilarity { space: self.round.setup.space.clone(), from: awaited });
         }
+        let score = self.round.guidance()?.into_iter().fold(score, Weighted::times);
         Ok(self.nearness().into_iter().fold(score, Weighted::times))
     }
 
@@ -252,7 +253,8 @@ impl<'a> Batch<'a> {
             let screen = self.score(&mut Outlook { acquisition, ..outlook.clone() })?;
             return self.search_rows(&score, &screen, region);
         }
-        self.search(&score, region, &outlook.beliefs.anchors(), breadth)
+        let anchors = [outlook.beliefs.anchors(), outlook.beliefs.along_borders(region)?].concat();
+        self.search(&score, region, &anchors, breadth)
     }
 
     /// Adds the best points of `outlook`, one after another.
@@ -306,18 +308,23 @@ impl<'a> Batch<'a> {
     /// Adds points of the initial design until the batch is full or none is left.
     pub fn spread(&mut self, start: Start) -> Result<()> {
         let (setup, mut random) = (self.round.setup, self.random.clone());
-        let (dimension, size) = (setup.space.dimension(), start.size.max(self.wanted));
-        let centre_first = start.centre_first && setup.design.is_none();
+        let size = start.size.max(self.wanted);
         // They may be the only known way into a small region that a predicate leaves.
         let anchors: Vec<_> = self.round.settings_within_rules().collect();
         while self.remaining() > 0 {
-            let shares = match (self.next_id() as usize).checked_sub(centre_first.into()) {
-                Some(index) => {
-                    setup.design.unwrap_or_default().point(index, size, dimension, self.round.seed)
-                }
-                None => vec![0.5; dimension],
-            };
             let region = self.region();
+            let shares = match setup.design {
+                None if start.centre_first => self.clear_shares(&region, size),
+                design => {
+                    let index = self.next_id() as usize;
+                    design.unwrap_or_default().point(
+                        index,
+                        size,
+                        setup.space.dimension(),
+                        self.round.seed,
+                    )
+                }
+            };
             let search =
                 Search { anchors: &anchors, is_open: &|x| self.is_open(x), ..Search::new(&region) };
             let Some(x) = search.place(&shares, &mut random) else { break };
@@ -325,5 +332,25 @@ impl<'a> Batch<'a> {
         }
         self.random = random;
         Ok(())
+    }
+
+    /// The next point in the unit cube of a design that starts at the centre. In a design of few points
+    /// none may be wasted, so one that falls beside a trial gives way to a later one.
+    fn clear_shares(&self, region: &Region, size: usize) -> Vec<f64> {
+        const FEW: usize = 8;
+        let (space, id) = (region.space(), self.next_id() as usize);
+        let later = |lap: usize| {
+            let index = id.saturating_sub(1) + lap * size;
+            Design::Sobol.point(index, size, space.dimension(), self.round.seed)
+        };
+        let is_clear = |shares: &Vec<f64>| {
+            let (x, least) = (region.place(shares), (0.5 / size as f64).powi(2));
+            let squares = [&self.round.history.x, &self.awaited()]
+                .map(|it| space.squared_distances(it.view(), &x));
+            squares.iter().flatten().all(|&square| square >= least)
+        };
+        let centre = (id <= 1 && self.awaited().is_empty()).then(|| vec![0.5; space.dimension()]);
+        let mut offers = centre.into_iter().chain((0..FEW).filter(|_| size <= FEW).map(later));
+        offers.find(is_clear).unwrap_or_else(|| later(0))
     }
 }

@@ -19,6 +19,10 @@ pub struct History {
     pub deviations: Array2<f64>,
     /// Whether it failed.
     pub failed: Vec<bool>,
+    /// Whether it was stopped early, so that its objective is a forecast.
+    pub stopped: Vec<bool>,
+    /// What it cost, or NaN.
+    pub costs: Vec<f64>,
     /// The coordinates of the trials whose results are awaited.
     pub pending: Array2<f64>,
     /// Their ids.

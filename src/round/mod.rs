@@ -2,6 +2,7 @@
 
 mod batch;
 mod dissimilarity;
+mod fidelity;
 mod history;
 mod memory;
 mod outcomes;
@@ -11,6 +12,7 @@ mod position;
 mod ranking;
 mod reach;
 mod recommend;
+mod related;
 mod rules;
 mod scope;
 pub(crate) mod subspace;

@@ -260,6 +260,6 @@ fn purpose_of(constraint: &Constraint, data: &Data) -> Purpose {
         Some(bound) if held.len() > 1 && held.iter().all(|&value| value == bound) => {
             Purpose::Violation(bound)
         }
-        _ => Purpose::Constraint,
+        _ => Purpose::Constraint(constraint.bound()),
     }
 }

@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
 use super::{Batch, Memory, Scope};
-use crate::acquisition::{Acquisition, Beliefs, NoisyExpectedImprovement};
+use crate::acquisition::{Acquisition, Beliefs, NoisyExpectedImprovement, Pointwise, ScoreKind};
 use crate::defaults::Purpose;
-use crate::defaults::tuned::{JOINTLY_DRAWN, OVERVIEW};
+use crate::defaults::tuned::{BOLDNESS, JOINTLY_DRAWN, OVERVIEW};
 use crate::{Picking, Result, Role};
 
 /// Beliefs and an acquisition, kept up to date with the points that are awaited as a batch grows.
@@ -35,6 +35,20 @@ impl Batch<'_> {
         let is_whole =
             round.setup.space.pool().is_some() || round.region.space().has_role(Role::Context);
         self.outlook(&if is_whole { round.everything() } else { round.overview(OVERVIEW) }, memory)
+    }
+
+    /// A view of the whole space that explores more.
+    pub(crate) fn bold_outlook(&self, memory: &mut Memory) -> Result<Outlook> {
+        let (round, setup) = (self.round(), self.round().setup);
+        let beliefs = round.beliefs_in(
+            &round.overview(OVERVIEW).named("bold"),
+            &setup.surrogate_for(Purpose::Exploration),
+            memory,
+        )?;
+        let widened = Pointwise::new("bold expected improvement", ScoreKind::Log, |at| {
+            ((at.mean - at.best) / (BOLDNESS * at.sd)).ln_normal_improvement() + at.sd.ln()
+        });
+        Ok(Outlook::new(beliefs, setup.acquisition_or(widened)))
     }
 
     /// The default models of `scope`, and the default acquisition.

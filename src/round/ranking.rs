@@ -20,7 +20,8 @@ impl Round<'_> {
     /// Whether a result may be the best: it succeeded, met every constraint, and the space admits it.
     pub(crate) fn is_eligible(&self, row: usize) -> bool {
         self.history.is_feasible(row, self.setup)
-            && self.setup.space.admits(&self.history.x.row(row).to_vec())
+            && !self.history.stopped[row]
+            && self.setup.admits(&self.history.x.row(row).to_vec())
     }
 }
 

@@ -53,10 +53,11 @@ pub(crate) fn best_mean_anywhere(round: &Round, beliefs: &Beliefs) -> Result<Vec
     if is_unknown || round.setup.objectives.len() > 1 {
         return tried;
     }
-    let (mut random, anchors) = (round.random(), beliefs.anchors());
+    let (mut random, anchors) =
+        (round.random(), [beliefs.anchors(), beliefs.along_borders(&round.region)?].concat());
     // The charge is soft, so the search aims at half the doubt that is allowed.
     let each = (0.5 + 0.5 * CONFIDENCE).ln() / beliefs.limits().len() as f64;
-    let limits = beliefs.limits().iter().map(|limit| (Box::new(limit.clone()) as _, each));
+    let limits = beliefs.limits().iter().map(|limit| (limit.cautious(), each));
     let mut demands: Vec<(Box<dyn Score>, f64)> = limits.collect();
     if let (Some(success), Ok(tried)) = (beliefs.success(), &tried) {
         // Where trials fail at random, no point is sure to succeed.

@@ -16,8 +16,10 @@ use crate::surrogate::spread_rows;
 pub struct Scope {
     pub(crate) rows: Vec<usize>,
     pub(crate) region: Region,
-    /// Local models are remembered apart from global ones, and expect shorter length scales.
+    /// Local models expect shorter length scales.
     pub(crate) is_local: bool,
+    /// What keeps its models apart from others of the same outcome.
+    name: Option<&'static str>,
 }
 
 impl Scope {
@@ -34,7 +36,11 @@ impl Scope {
 
     /// The name under which an outcome's model is remembered and reported.
     pub(crate) fn model_name(&self, outcome: &str) -> String {
-        if self.is_local { format!("{outcome} (local)") } else { outcome.into() }
+        self.name.map_or_else(|| outcome.into(), |name| format!("{outcome} ({name})"))
+    }
+
+    pub(crate) fn named(self, name: &'static str) -> Self {
+        Self { name: Some(name), ..self }
     }
 }
 
@@ -81,7 +87,7 @@ impl Round<'_> {
     }
 
     pub(crate) fn scope(&self, rows: Vec<usize>, is_local: bool) -> Scope {
-        Scope { rows, region: self.region.clone(), is_local }
+        Scope { rows, region: self.region.clone(), is_local, name: is_local.then_some("local") }
     }
 
     /// The most results that a model may take, in the time that the ask was given.

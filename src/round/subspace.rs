@@ -40,7 +40,7 @@ pub(crate) struct Neighbourhood {
 
 impl Neighbourhood {
     /// The incumbent by posterior mean, and the model of its neighbourhood, unless no result is feasible.
-    fn take(round: &Round, memory: &mut Memory) -> Result<Option<Self>> {
+    pub fn new(round: &Round, memory: &mut Memory) -> Result<Option<Self>> {
         let (setup, history) = (round.setup(), round.history());
         let Some(best) = round.ranking().best() else { return Ok(None) };
         let mut trail: Trail = memory.get(KEY).unwrap_or_default();
@@ -50,8 +50,8 @@ impl Neighbourhood {
             .and_then(|&id| history.row_of(id))
             .filter(|_| trail.leader == history.ids[best]);
         let anchor = round.region().snap(&history.x.row(held.unwrap_or(best)).to_vec());
-        let dimension = setup.space().dimension();
-        let scope = round.neighbourhood(&anchor, (6 * dimension).clamp(16, 160));
+        let dimension = setup.space().active_dimension() as usize;
+        let scope = round.neighbourhood(&anchor, (6 * dimension).clamp(16, 160)).named("subspace");
         let beliefs = round.beliefs_in(&scope, &setup.surrogate_for(Purpose::Subspace), memory)?;
         let centre = beliefs.incumbent().map_or(anchor, |found| found.x.clone());
         trail.leader = history.ids[best];
@@ -64,6 +64,18 @@ impl Neighbourhood {
             earlier.map(|row| direction(round.region(), &history.x.row(row).to_vec(), &centre));
         let drift = drift.filter(|drift| drift.iter().any(|&along| along != 0.0));
         Ok(Some(Self { centre, drift, outlook: Outlook::new(beliefs, setup.acquisition()) }))
+    }
+
+    /// The best point of a move.
+    pub fn pick(&mut self, step: Move, batch: &mut Batch) -> Result<Option<Vec<f64>>> {
+        let found = match step {
+            Move::Axes(axes) => {
+                let region = slice(batch.region(), &self.centre, &axes);
+                batch.find(&mut self.outlook, &region, SUBSPACE_BREADTH)?
+            }
+            Move::Line(direction) => best_on_line(batch, self, &direction)?,
+        };
+        batch.or_anywhere(found, &mut self.outlook)
     }
 }
 
@@ -84,18 +96,12 @@ pub(crate) fn fill(
     batch: &mut Batch,
     mut choose: impl FnMut(&Neighbourhood, &mut Batch) -> Result<Move>,
 ) -> Result<()> {
-    let Some(mut near) = Neighbourhood::take(round, memory)? else {
+    let Some(mut near) = Neighbourhood::new(round, memory)? else {
         return batch.fill(&mut batch.global_outlook(memory)?);
     };
     batch.fill_with(|batch| {
-        let found = match choose(&near, batch)? {
-            Move::Axes(axes) => {
-                let region = slice(batch.region(), &near.centre, &axes);
-                batch.find(&mut near.outlook, &region, SUBSPACE_BREADTH)?
-            }
-            Move::Line(direction) => best_on_line(batch, &mut near, &direction)?,
-        };
-        batch.or_anywhere(found, &mut near.outlook)
+        let step = choose(&near, batch)?;
+        near.pick(step, batch)
     })
 }
 

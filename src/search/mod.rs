@@ -180,6 +180,7 @@ impl<'a> Search<'a> {
         let anchor = |index: usize| &self.anchors[index % 2 * (index / 2) % self.anchors.len()];
         let mut near: Vec<_> =
             (0..near_count).map(|index| self.region.sample_near(anchor(index), random)).collect();
+        near.extend(self.anchors.iter().take(near_count / 4).cloned());
         far.retain(|x| self.region.contains(x));
         near.retain(|x| self.region.contains(x));
         (far, near)

@@ -191,6 +191,21 @@ impl Space {
         Ok((Point { names: self.active_names(&x), values }, x))
     }
 
+    /// The coordinates of another study's point. A parameter that it lacks is at rest, and one of its own
+    /// is passed over. There are none if it shares no parameter, or has a value that means nothing here.
+    pub(crate) fn place_foreign(&self, point: &Point) -> Option<Vec<f64>> {
+        if point.names.is_empty() {
+            return self.encode(point).ok();
+        }
+        let place = |axis: &Arc<Axis>| {
+            point
+                .get(axis.name())
+                .map_or(Some(axis.rest()), |value| Some(axis.encode(value).ok()?.1))
+        };
+        let x = self.axes.iter().map(place).collect::<Option<_>>()?;
+        self.names.iter().any(|name| point.get(name).is_ok()).then(|| self.canonical(x))
+    }
+
     fn active_names(&self, x: &[f64]) -> Arc<[String]> {
         if !self.has_conditions() {
             return self.names.clone();

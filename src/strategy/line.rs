@@ -43,7 +43,10 @@ impl Line {
 
     fn choose(&self, round: &Round, near: &Neighbourhood, batch: &mut Batch) -> Result<Move> {
         let (region, turn) = (round.region(), batch.next_id() as usize);
-        let free: Vec<usize> = region.free_axes().collect();
+        let free: Vec<usize> = region
+            .free_axes()
+            .filter(|&axis| region.space().is_active(axis, &near.centre))
+            .collect();
         let Some(&drawn) = free.choose(batch.random()) else { return Ok(Move::Axes(free)) };
         Ok(match self.direction {
             Direction::Coordinate => Move::Axes(vec![free[turn % free.len()]]),

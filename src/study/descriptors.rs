@@ -12,7 +12,8 @@ impl Study {
             Some(Descriptors::File(path)) => Some(path),
             _ => None,
         });
-        self.pool.iter_mut().map(|pool| &mut pool.path).chain(tables)
+        let related = self.related.iter_mut().filter_map(|each| each.path.as_mut());
+        self.pool.iter_mut().map(|pool| &mut pool.path).chain(tables).chain(related)
     }
 
     /// The parameters, with their descriptors read from any files.

@@ -8,6 +8,7 @@ mod dsa;
 mod kernel;
 mod model;
 mod pool;
+mod related;
 mod strategy;
 
 use std::path::Path;
@@ -20,12 +21,13 @@ pub use dsa::{DsaSettings, ScheduleChoice};
 pub use kernel::{KernelChoice, KernelSettings};
 pub use model::{MeanChoice, ProcessSettings, SurrogateChoice};
 pub use pool::PoolChoice;
+pub use related::{RelatedChoice, RelatedResult};
 pub use strategy::{DesignChoice, StrategyChoice};
 
 use crate::optimizer::{read_file, write_file};
 use crate::{
-    Cardinality, Constraint, Diversity, LinearConstraint, Objective, Optimizer, OptimizerBuilder,
-    Parameter, Reach, Result, Space, State,
+    Cardinality, Constraint, Diversity, EarlyStopping, Fidelity, LinearConstraint, Objective,
+    Optimizer, OptimizerBuilder, Parameter, Reach, Result, Space, State,
 };
 
 /// The description of an [`Optimizer`] made of built-in parts. A part is written as
@@ -70,6 +72,15 @@ pub struct Study {
     /// Bounds on outcomes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub constraints: Vec<Constraint>,
+    /// Whether trials are curves that may be stopped early.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub early_stopping: Option<EarlyStopping>,
+    /// The parameter that trades cost for accuracy.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fidelity: Option<Fidelity>,
+    /// Earlier studies of similar problems.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub related: Vec<RelatedChoice>,
     /// Whether a point may be suggested again.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub replicates: bool,
@@ -119,7 +130,14 @@ impl Study {
         let mut space = self.space()?.subject_to(self.linear_constraints.clone())?;
         space = self.cardinality.iter().cloned().try_fold(space, Space::cardinality)?;
         space = self.rules.iter().try_fold(space, |space, rule| space.rule(rule))?;
+        let related = self.related.iter().map(|choice| self.read_related(choice, &space));
+        let related = related.collect::<Result<Vec<_>>>()?;
         let mut builder = Optimizer::builder(space).seed(self.seed).replicates(self.replicates);
+        builder = related.into_iter().fold(builder, OptimizerBuilder::related);
+        builder =
+            self.early_stopping.iter().fold(builder, |it, curve| it.early_stopping(curve.steps));
+        builder =
+            self.fidelity.iter().fold(builder, |it, own| it.fidelity(&own.parameter, own.target));
         builder = self.objectives.iter().cloned().fold(builder, OptimizerBuilder::objective);
         builder = self.constraints.iter().cloned().fold(builder, OptimizerBuilder::constraint);
         builder = self.max_step.iter().cloned().fold(builder, OptimizerBuilder::max_step);

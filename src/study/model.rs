@@ -84,6 +84,9 @@ pub struct ProcessSettings {
     /// Hyperparameters to hold, by name or family.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub fixed: BTreeMap<String, f64>,
+    /// How many draws of the hyperparameters to average, in place of the likeliest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub samples: Option<usize>,
 }
 
 impl Study {
@@ -97,6 +100,7 @@ impl Study {
         let process = |settings: &ProcessSettings| {
             let process = kernel.map_or_else(GaussianProcess::default, GaussianProcess::new);
             let process = mean.into_iter().fold(process, GaussianProcess::mean);
+            let process = process.sampled(settings.samples.unwrap_or(0));
             settings.fixed.iter().fold(process, |process, (name, &value)| process.fix(name, value))
         };
         Ok(match surrogate {

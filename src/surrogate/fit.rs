@@ -25,6 +25,9 @@ pub struct Fit {
     /// What was done instead, if the fit did not go as planned.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fallback: Option<String>,
+    /// The coordinates of the results that were taken for outliers, and left out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outliers: Vec<Vec<f64>>,
     /// The latest fits of the models that this one was chosen over.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rivals: Vec<Fit>,

@@ -29,6 +29,7 @@ mod model;
 mod penalised;
 mod plateau;
 mod posterior;
+mod robust;
 mod subset;
 mod validation;
 mod warp;
@@ -47,6 +48,7 @@ pub use warp::{Scale, Warp, Warped};
 pub(crate) use censored::Censored;
 pub(crate) use gp::checked_covariance;
 pub(crate) use plateau::Plateau;
+pub(crate) use robust::Robust;
 pub(crate) use subset::spread_rows;
 
 use crate::error::type_label;

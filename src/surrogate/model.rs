@@ -37,7 +37,7 @@ pub struct Model {
     prior: Option<Arc<Prior>>,
     plateau: Option<Arc<Plateau>>,
     /// What the deviations that users read are multiplied by.
-    pub(super) caution: f64,
+    pub(crate) caution: f64,
 }
 
 impl Model {

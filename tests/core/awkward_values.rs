@@ -184,7 +184,8 @@ fn replicates_repeat_points_and_are_pooled() {
         assert_eq!(lab.best(), -1.5);
         assert!(bowl(lab.optimizer.recommend_tried().unwrap().point()) < 4.0);
         assert!(bowl(&lab.optimizer.recommend().unwrap()) < 4.0);
-        assert!((lab.optimizer.predict([[3.0, 1.0]]).unwrap().mean[0] - 1.4).abs() < 0.5);
+        // Their mean is 1.4, or 2 once the lucky one is taken for an outlier.
+        assert!((0.9..2.2).contains(&lab.optimizer.predict([[3.0, 1.0]]).unwrap().mean[0]));
     });
 }
 

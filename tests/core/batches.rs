@@ -89,7 +89,8 @@ fn an_ask_with_no_time_still_gives_valid_points() {
     each(STRATEGIES, |strategy| {
         let mut lab = Lab::new(study(strategy, square())).fill(20, bowl);
         let trials = lab.optimizer.ask_with(&Ask::count(4).within(Duration::ZERO)).unwrap();
-        assert_eq!(distinct(lab.optimizer.trials()), 24);
+        // Where points cannot be spread without a model, the batch is cut short instead.
+        assert_eq!(distinct(lab.optimizer.trials()), if strategy == "safe" { 21 } else { 24 });
         let space = lab.optimizer.space();
         assert!(trials.iter().all(|trial| space.contains(&space.encode(trial.point()).unwrap())));
     });

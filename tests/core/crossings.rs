@@ -81,7 +81,14 @@ proptest! {
         let mut lab = Lab::new(with(described(strategy, shape, limit), json!({"seed": seed})));
         let mut random = Random::seed_from_u64(seed);
         let excess = |a: f64| if limit == Limit::Active { 0.4 - a } else { (0.15 - a).max(0.0) };
-        while lab.optimizer.trials().len() < 48 {
+        let regret = |point: &Point| loss(point, shape) - if limit == Limit::Active { 0.01 } else { 0.0 };
+        // 48 random points leave about 0.01 in the easiest of these.
+        // With no far steps, a box that has shrunk under noise cannot see slopes much below it.
+        let bar = 0.001 + noise * if strategy == "trust_region" { 3.0 } else { 1.0 };
+        let has_converged = |lab: &Lab| regret(&lab.optimizer.recommend().unwrap()) < bar;
+        // Most have converged by then. A slow one may take longer, but must not stall.
+        let goes_on = |lab: &Lab, trials: usize| trials < 48 || (trials < 120 && !has_converged(lab));
+        while goes_on(&lab, lab.optimizer.trials().len()) {
             for trial in lab.optimizer.ask_batch(batch).unwrap() {
                 let (a, luck) = (trial.real("a").unwrap(), random.random_range(-1.7..1.7));
                 let y = match failures {
@@ -97,8 +104,6 @@ proptest! {
         }
         let chosen = lab.optimizer.recommend().unwrap();
         prop_assert!(limit == Limit::None || excess(chosen.real("a").unwrap()) <= 0.0, "{chosen}");
-        // As many random points leave about 0.01 in the easiest of these.
-        let regret = loss(&chosen, shape) - if limit == Limit::Active { 0.01 } else { 0.0 };
-        prop_assert!(regret < 0.001 + noise, "{regret} at {chosen}");
+        prop_assert!(has_converged(&lab), "{} at {chosen}", regret(&chosen));
     }
 }

@@ -8,6 +8,7 @@ mod bookkeeping;
 mod composition;
 mod conditions;
 mod crossings;
+mod evidence;
 #[cfg(feature = "cli")]
 mod fuzz;
 mod lab;

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use approx::{assert_abs_diff_eq, assert_relative_eq};
-use bayesopt::kernel::{Additive, Linear, Metric, Stationary};
+use bayesopt::kernel::{Additive, KernelExt, Linear, Metric, Stationary};
 use bayesopt::mean::Bowl;
 use bayesopt::ndarray::{Array1, Array2};
 use bayesopt::surrogate::{
@@ -96,6 +96,25 @@ fn the_additive_kernel_and_the_bowl_have_the_right_gradients() {
     check_kernel(&Additive, &cube(3), points.clone()).unwrap();
     let bowl = GaussianProcess::default().mean(Bowl).fix("length", 0.3).fix("noise_share", 1e-3);
     check_surrogate(&bowl, &data(20, 3, sphere), points).unwrap();
+}
+
+#[test]
+fn warped_inputs_and_sampled_hyperparameters_have_the_right_gradients() {
+    let points = uniform_points(12, 3, 5);
+    check_kernel(&Stationary::matern52().warped(), &cube(3), points.clone()).unwrap();
+    let sampled = GaussianProcess::default().fix("noise_share", 1e-3).sampled(4);
+    check_surrogate(&sampled, &data(20, 3, sphere), points).unwrap();
+}
+
+#[test]
+fn a_slip_of_the_pen_is_named_as_an_outlier() {
+    let mut optimizer = bayesopt::Optimizer::minimize(cube(2)).build().unwrap();
+    for (row, x) in uniform_points(30, 2, 1).into_iter().enumerate() {
+        let error = 0.03 * (row as f64 * 2.4).sin() - if row == 7 { 3.0 } else { 0.0 };
+        optimizer.add(x.as_slice(), x[0] + x[1] + error).unwrap();
+    }
+    optimizer.ask().unwrap();
+    assert_eq!(optimizer.report().outliers["value"], [7]);
 }
 
 #[test]

@@ -68,15 +68,23 @@ fn cross(field: &str, parts: &[Value]) {
                 json!({"x0": start[0], "x1": start[1], "x2": start[2]}),
                 (case.measure)(&start),
             );
-            let seen = lab.run(8, 2, |params| (case.measure)(&numbers(params)));
-            let is_shared =
-                index != 2 || seen.chunks(2).all(|it| number(&it[0]["x0"]) == number(&it[1]["x0"]));
+            let measure = |params: &Value| (case.measure)(&numbers(params));
+            let batches = Vec::from_iter((0..8).map(|_| lab.run(1, 2, measure)));
+            let seen = batches.concat();
+            // A shared value may be safe for only one trial.
+            let least = if index == 2 && part == "safe" { 1 } else { 2 };
+            let is_full = batches.iter().all(|batch| batch.len() >= least);
+            let is_shared = index != 2
+                || batches
+                    .iter()
+                    .flat_map(|it| it.windows(2))
+                    .all(|it| number(&it[0]["x0"]) == number(&it[1]["x0"]));
             let chosen = numbers(&lab.read("recommend")["params"]);
             let is_allowed =
                 seen.iter().map(numbers).chain([chosen.clone()]).all(|x| (case.allows)(&x));
             // `safe` has hardly left its start by now.
             let bar = (case.loss)(&start) * if part == "safe" { 0.98 } else { 0.1 };
-            if !(seen.len() == 16 && is_shared && is_allowed && (case.loss)(&chosen) < bar) {
+            if !(is_full && is_shared && is_allowed && (case.loss)(&chosen) < bar) {
                 faults
                     .push(format!("case {index} under {part}: {} trials, {chosen:?}", seen.len()));
             }

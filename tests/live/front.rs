@@ -148,13 +148,13 @@ fn a_reference_and_a_constraint_confine_a_noisy_front() {
 fn an_inferred_reference_counts_the_ends_of_the_front() {
     let optimizer = holding(&[vec![1.0, 5.0], vec![3.0, 2.0], vec![0.0, 0.0]]);
     let reference = optimizer.reference_point().unwrap();
-    assert!((0.0..1.0).contains(&reference[0]) && (0.0..2.0).contains(&reference[1]));
+    assert!((-2.0..1.0).contains(&reference[0]) && (-3.0..2.0).contains(&reference[1]));
     assert!(holding(&[vec![1.0, 5.0]]).hypervolume().unwrap() > 0.0);
 }
 
 #[test]
 fn what_cannot_work_is_refused() {
-    assert_refused(maximizing(5, 1).acquisition(HypervolumeImprovement).build(), "2 to 4");
+    assert_refused(maximizing(7, 1).acquisition(HypervolumeImprovement).build(), "2 to 6");
     assert_refused(maximizing(1, 1).acquisition(Scalarized).build(), "two objectives");
     assert_refused(
         maximizing(2, 1).acquisition(bayesopt::acquisition::Thompson).build(),

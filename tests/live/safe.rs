@@ -149,7 +149,7 @@ fn it_composes_with_other_parts_and_resumes_exactly() {
         };
         optimizer.add(start(2), measure(&start(2))).unwrap();
         assert!(drive(&mut optimizer, 15, 2, measure).iter().all(|x| beam(x, 0.6) > 0.3), "{part}");
-        assert!(optimizer.best().unwrap().values()["y"] > 0.8, "{part}");
+        assert!(optimizer.pareto()[0].values()["y"] > 0.8, "{part}");
         assert_eq!(
             resumed(&builder, &optimizer).ask_batch(2).unwrap(),
             optimizer.ask_batch(2).unwrap()
@@ -170,7 +170,7 @@ fn it_keeps_to_the_rows_of_a_pool() {
 fn stated_roughness_shortens_the_steps() {
     let farthest = |safe: Safe| {
         let mut optimizer = started(above_floor(cube(1)).strategy(safe));
-        drive(&mut optimizer, 8, 1, |_| 0.45)
+        drive(&mut optimizer, 20, 1, |_| 0.45)
             .iter()
             .map(|x| moved(x, &start(1)))
             .fold(0.0, f64::max)

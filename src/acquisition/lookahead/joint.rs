@@ -5,6 +5,8 @@
 
 use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate, s};
 
+use rand::seq::index::sample;
+
 use super::Contenders;
 use super::contenders::probably_feasible;
 use super::fantasies::{Fantasies, covariance_gradient, draws, result_noise, winners};
@@ -107,28 +109,47 @@ impl<'a> Joint<'a> {
 }
 
 impl Contenders {
-    /// Moves all the points of `batch` at once to raise its knowledge gradient. Discrete axes stay.
+    /// Moves all the points of a batch at once to raise its knowledge gradient. Discrete axes stay.
+    ///
+    /// The first turn climbs from the `draft`, and from copies with every other point or all of them
+    /// put on contenders at random. The later turns go on from the best.
     pub fn climb(
         self,
         beliefs: &Beliefs,
-        mut batch: Array2<f64>,
+        draft: Array2<f64>,
         deadline: Deadline,
         random: &mut Random,
     ) -> Result<Array2<f64>> {
-        let course = Course::new(beliefs.region(), batch.nrows(), 1e-3);
-        let Some(course) = course.filter(|_| !batch.is_empty()) else { return Ok(batch) };
-        let mut joint = Joint::new(beliefs, self, (DRAWS, batch.nrows()), random)?;
-        for _ in (0..TURNS).take_while(|_| !deadline.has_passed()) {
-            joint.refine(batch.view(), REFINED, deadline)?;
-            let mut slide = course.slide(batch.view());
-            for _ in (0..STEPS).take_while(|_| !deadline.has_passed()) {
-                let Some(trial) = slide.trial() else { break };
-                let (value, gradient) = joint.evaluate(trial)?;
-                slide.report(value.ln(), (gradient / value).view());
+        let course = Course::new(beliefs.region(), draft.nrows(), 1e-3);
+        let Some(course) = course.filter(|_| !draft.is_empty()) else { return Ok(draft) };
+        let mut scattered = |stride: usize| {
+            let mut batch = draft.clone();
+            let chosen =
+                sample(random, self.points.nrows(), self.points.nrows().min(draft.nrows()));
+            for (row, contender) in chosen.into_iter().enumerate().step_by(stride) {
+                batch.row_mut(row).assign(&self.points.row(contender));
             }
-            batch = slide.best;
+            batch
+        };
+        let mut batches = vec![draft.clone(), scattered(2), scattered(1)];
+        let mut joint = Joint::new(beliefs, self, (DRAWS, draft.nrows()), random)?;
+        for _ in (0..TURNS).take_while(|_| !deadline.has_passed()) {
+            batches.iter().try_for_each(|batch| joint.refine(batch.view(), REFINED, deadline))?;
+            let mut slides: Vec<_> =
+                batches.iter().map(|batch| course.slide(batch.view())).collect();
+            for slide in &mut slides {
+                for _ in (0..STEPS).take_while(|_| !deadline.has_passed()) {
+                    let Some(trial) = slide.trial() else { break };
+                    let (value, gradient) = joint.evaluate(trial)?;
+                    slide.report(value.ln(), (gradient / value).view());
+                }
+            }
+            let best = slides
+                .into_iter()
+                .reduce(|best, next| if next.value > best.value { next } else { best });
+            batches = best.into_iter().map(|slide| slide.best).collect();
         }
-        Ok(batch)
+        Ok(batches.swap_remove(0))
     }
 }
 

@@ -4,11 +4,11 @@ use std::io::{Read, Write, stdin, stdout};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use bayesopt::Ask;
 use bayesopt::operation::Campaign;
 use bayesopt::sheet::{self, Rules, Sheet};
 use bayesopt::store::Store;
 use bayesopt::table::{DecimalMark, Table};
-use bayesopt::{Ask, Optimizer};
 
 use crate::console::say;
 
@@ -125,19 +125,25 @@ pub fn retract(study: &Path, ids: &[u64]) -> Result<()> {
 }
 
 pub fn best(study: &Path, of_the_model: bool) -> Result<()> {
-    let optimizer = &Store::new(study).read()?.optimizer;
+    let campaign = Store::new(study).read()?;
+    let optimizer = &campaign.optimizer;
     if of_the_model {
         print(&sheet::predictions(optimizer, &[optimizer.recommend()?])?)
     } else {
         ensure!(optimizer.best().is_some(), "no result is within the bounds and constraints yet");
-        print_best(optimizer)
+        print_best(&campaign)
     }
 }
 
 /// Prints the best result or, with several objectives, the Pareto front.
-pub fn print_best(optimizer: &Optimizer) -> Result<()> {
+pub fn print_best(campaign: &bayesopt::operation::Campaign) -> Result<()> {
+    let optimizer = &campaign.optimizer;
     let is_single = optimizer.setup().objectives().len() == 1;
     let best = if is_single { Vec::from_iter(optimizer.best()) } else { optimizer.pareto() };
+    // A model that cannot be fitted is no reason to withhold the result.
+    if is_single && let Some(warning) = campaign.best().ok().and_then(|best| best.warning) {
+        eprintln!("warning: {warning}");
+    }
     print(&sheet::results(optimizer, &best))
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::defaults::tuned;
 
 use super::{Auto, Batch, Memory, Outlook, Round, Setup, Start, Strategy};
-use crate::round::subspace::{self, Move};
+use crate::round::subspace::{self, Move, Neighbourhood};
 use crate::surrogate::Surrogate;
 use crate::{Error, Result};
 use schedule::{InputPca, Schedule, Turn, Uniform, draw};
@@ -58,16 +58,30 @@ impl Dsa {
         Self { schedule: Arc::new(schedule), ..self }
     }
 
+    /// A subset of the axes or, now and then, the incumbent's drift.
+    pub(super) fn choose(
+        &self,
+        round: &Round,
+        near: &Neighbourhood,
+        batch: &mut Batch,
+    ) -> Result<Move> {
+        match near.drift.as_ref().filter(|_| batch.next_id().is_multiple_of(DRIFT_PERIOD)) {
+            Some(drift) => Ok(Move::Line(drift.clone())),
+            None => self.subset(round, batch, &near.centre, Some(&near.outlook)).map(Move::Axes),
+        }
+    }
+
     fn subset(
         &self,
         round: &Round,
         batch: &mut Batch,
+        centre: &[f64],
         outlook: Option<&Outlook>,
     ) -> Result<Vec<usize>> {
         let model = outlook.map(|outlook| outlook.beliefs().objective());
         let turn =
             Turn { round, model, number: batch.next_id(), size: self.subset_size.unwrap_or(2) };
-        draw(&*self.schedule, &turn, batch.random())
+        draw(&*self.schedule, &turn, centre, batch.random())
     }
 }
 
@@ -128,11 +142,6 @@ impl Method for SharedModel {
         memory: &mut Memory,
         batch: &mut Batch,
     ) -> Result<()> {
-        subspace::fill(round, memory, batch, |near, batch| {
-            match near.drift.as_ref().filter(|_| batch.next_id().is_multiple_of(DRIFT_PERIOD)) {
-                Some(drift) => Ok(Move::Line(drift.clone())),
-                None => dsa.subset(round, batch, Some(&near.outlook)).map(Move::Axes),
-            }
-        })
+        subspace::fill(round, memory, batch, |near, batch| dsa.choose(round, near, batch))
     }
 }

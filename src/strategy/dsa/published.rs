@@ -68,7 +68,7 @@ impl Method for Published {
             memory.get(KEY).unwrap_or_else(|| (batch.next_id(), Vec::new()));
         let design = 0..history.ids.partition_point(|&id| id < first_id).min(RESULTS);
         batch.fill_with(|batch| {
-            let axes = dsa.subset(round, batch, None)?;
+            let axes = dsa.subset(round, batch, &centre, None)?;
             let known = subsets.iter().position(|(known, _)| *known == axes);
             let mut own = known.map_or_else(Vec::new, |index| subsets.remove(index).1);
             let latest = own.iter().rev().take(RESULTS).filter_map(|&id| history.row_of(id));

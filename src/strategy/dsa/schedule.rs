@@ -46,10 +46,11 @@ pub trait Schedule: Send + Sync {
     fn weights(&self, turn: &Turn) -> Result<Vec<f64>>;
 }
 
-/// The sorted axes of one subset.
+/// The sorted axes of one subset, among those that are active at `centre`.
 pub(super) fn draw(
     schedule: &dyn Schedule,
     turn: &Turn,
+    centre: &[f64],
     random: &mut Random,
 ) -> Result<Vec<usize>> {
     let weights = schedule.weights(turn)?;
@@ -61,8 +62,12 @@ pub(super) fn draw(
             "must give each parameter a finite weight that is not negative",
         ));
     }
-    let axes: Vec<usize> =
-        turn.round.region().free_axes().filter(|&axis| weights[axis] > 0.0).collect();
+    let axes: Vec<usize> = turn
+        .round
+        .region()
+        .free_axes()
+        .filter(|&axis| weights[axis] > 0.0 && turn.round.setup().space().is_active(axis, centre))
+        .collect();
     // The largest of ln u / w are a weighted sample without replacement.
     let keys: Vec<f64> =
         axes.iter().map(|&axis| random.random::<f64>().ln() / weights[axis]).collect();

@@ -21,6 +21,8 @@ const MODELLED: usize = 100;
 /// As shares of the length: the first move, and the most that each later one adds.
 const FIRST_STRIDE: f64 = 1e-3;
 const STRIDE_GROWTH: f64 = 0.025;
+/// A climb along a limit keeps about this share of the length from it, since steps shrink with the margin.
+const CLEARANCE: f64 = 0.25;
 const FIRST_ID: &str = "first_id";
 
 /// Tries only points at which every constraint's pessimistic bound holds: SafeOpt in up to three
@@ -81,13 +83,13 @@ impl Safe {
         self
     }
 
-    /// The longest move. The first is very short and each may double, so that an outcome that is
+    /// The longest move. The first is very short and each may triple, so that an outcome that is
     /// steeper than assumed shows itself. Results that were told from outside show no such thing.
     fn stride(&self, round: &Round, memory: &mut Memory) -> f64 {
         let first_id = memory.get(FIRST_ID).unwrap_or(round.next_id);
         memory.set(FIRST_ID, &first_id);
         let moves = round.history().ids.iter().filter(|&&id| id >= first_id).count() as f64;
-        self.length * (FIRST_STRIDE * moves.exp2()).min((moves + 1.0) * STRIDE_GROWTH)
+        self.length * (FIRST_STRIDE * 3.0_f64.powf(moves)).min((moves + 1.0) * STRIDE_GROWTH)
     }
 
     /// What is known to be safe, and what is believed of the objectives.
@@ -167,8 +169,14 @@ impl Strategy for Safe {
             outlook,
             always_by_acquisition,
             stride,
+            clearance: CLEARANCE * self.length,
         };
-        batch.fill_with(|batch| moves.next(batch).map(Some))
+        // A value that the batch shares may be safe for its first pick alone.
+        let shares = setup.space().per_batch_axes().next().is_some();
+        batch.fill_with(|batch| match moves.next(batch) {
+            Err(Error::Stuck(_)) if shares && batch.next_id() > round.next_id => Ok(None),
+            next => next.map(Some),
+        })
     }
 
     fn recommend(&self, round: &Round, memory: &mut Memory) -> Result<Vec<f64>> {

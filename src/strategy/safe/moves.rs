@@ -47,6 +47,8 @@ pub(super) struct Moves<'a> {
     pub always_by_acquisition: bool,
     /// The farthest to go from a safe result, unless nothing nearer can be tried.
     pub stride: f64,
+    /// How far from a limit to keep while moving along it.
+    pub clearance: f64,
 }
 
 impl Moves<'_> {
@@ -57,6 +59,13 @@ impl Moves<'_> {
             .free_axes()
             .filter(|&axis| !region.space().axes()[axis].is_categorical())
             .collect();
+        if turn % 3 == 1
+            && !self.always_by_acquisition
+            && region.space().pool().is_none()
+            && let Some(x) = self.along_limit(&footholds, &axes, batch)?
+        {
+            return Ok(x);
+        }
         let climbs = turn.is_multiple_of(3);
         let on_line = axes.len() > FEW && !self.always_by_acquisition;
         let mut stops = if region.space().pool().is_some() {
@@ -91,6 +100,33 @@ impl Moves<'_> {
             self.ln_worth(&stops, x.view(), &footholds[0], !on_line, batch)?
         };
         Ok(stops.swap_remove(largest(&scores, 1)[0]).x)
+    }
+
+    /// A climb that has run into a limit stalls there, as its steps shrink with the margin. This one
+    /// stays clear of it, by a log barrier (Usmanova et al., 2024), for as long as that gains.
+    fn along_limit(
+        &self,
+        footholds: &[Vec<f64>],
+        axes: &[usize],
+        batch: &mut Batch,
+    ) -> Result<Option<Vec<f64>>> {
+        let (dimension, best) = (footholds[0].len(), block(&footholds[0]));
+        let slope = self.objective.predict_with_gradients(best)?.1.mean;
+        let weight = self.clearance * slope.powi(2).sum().sqrt();
+        let worth = |x: ArrayView2<f64>| -> Result<Vec<f64>> {
+            Ok((self.objective.mean(x)? + weight * self.set.ln_margins(x)?).to_vec())
+        };
+        let known = worth(stack(footholds, dimension).view())?;
+        let origin = largest(&known, 1)[0];
+        if !self.set.blocks(best, slope.view(), self.clearance)? {
+            return Ok(None);
+        }
+        let rays = scatter(&footholds[origin..=origin], axes, 2 * RAYS, batch.random());
+        let mut stops = self.stops(&rays, &batch.region(), batch)?;
+        stops.retain(|stop| stop.distance <= self.stride);
+        let worths = worth(stack(stops.iter().map(|stop| &stop.x), dimension).view())?;
+        let top = largest(&worths, 1).pop().filter(|&top| worths[top] > known[origin]);
+        Ok(top.map(|top| stops.swap_remove(top).x))
     }
 
     /// SafeOpt's rule: the deviation at each point that might beat `best` or, if `expands`, might

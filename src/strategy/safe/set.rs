@@ -78,6 +78,27 @@ impl SafeSet {
         Ok(safe)
     }
 
+    /// The sum of the logarithms of the expected margins at each point.
+    pub fn ln_margins(&self, x: ArrayView2<f64>) -> Result<Array1<f64>> {
+        self.margins.iter().try_fold(Array1::zeros(x.nrows()), |sum, margin| {
+            Ok(sum + margin.model.mean(x)?.mapv(|mean| mean.max(f64::MIN_POSITIVE).ln()))
+        })
+    }
+
+    /// Whether some margin, going on as it slopes at the point `x`, ends within `distance` along `heading`.
+    pub fn blocks(
+        &self,
+        x: ArrayView2<f64>,
+        heading: ArrayView2<f64>,
+        distance: f64,
+    ) -> Result<bool> {
+        let step = &heading * distance / heading.powi(2).sum().sqrt();
+        self.margins.iter().try_fold(false, |any, margin| {
+            let (at, slopes) = margin.model.predict_with_gradients(x)?;
+            Ok(any || at.mean[0] + (slopes.mean * &step).sum() < 0.0)
+        })
+    }
+
     /// Whether an optimistic result at `x` would bring `beyond` into the set.
     pub fn might_expand(&self, x: &[f64], beyond: &[f64]) -> Result<bool> {
         let clear = !self.is_near_hazard(beyond.into());

@@ -70,8 +70,9 @@ impl Judge<'_> {
             {
                 Some(Event::Overshot)
             }
+            Some((row, _)) if self.lead(row, centre) == 0.0 => Some(Event::Tied),
             Some(_) => Some(Event::LocalMiss),
-            None => any_finished.then_some(Event::GlobalMiss),
+            None => any_finished.then_some(Event::GlobalMiss { run: super::far::run(self.round) }),
         }
     }
 

@@ -1,3 +1,4 @@
+mod far;
 mod judge;
 mod state;
 
@@ -9,6 +10,7 @@ use super::{Auto, Batch, Memory, Outlook, Round, Setup, Start, Strategy};
 use crate::defaults::tuned::{BREADTH, FEWEST_NEIGHBOURS, NEIGHBOURS_AN_AXIS, OVERVIEW};
 use crate::surrogate::Surrogate;
 use crate::{Result, Role};
+use far::{Far, Views, lazily};
 use state::{Event, State};
 
 const KEY: &str = "trust_region";
@@ -77,21 +79,21 @@ impl Steps {
         let (setup, space) = (round.setup(), round.region().space());
         let has_centre = setup.objectives().len() == 1
             && space.pool().is_none()
-            && !space.has_role(Role::Context);
+            && !space.has_role(Role::Context)
+            && setup.fidelity.is_none();
         let Some(mut state) = has_centre.then(|| judge::advance(memory.get(KEY), round)).flatten()
         else {
             return batch.fill_within(&mut batch.global_outlook(memory)?, BREADTH);
         };
-        let (mut local, mut global) = (None, None);
+        let (mut local, mut views) = (None, Views::default());
         let centre = state.centre(round);
+        let cycle = if self == Self::Local { &[Far::Global] } else { far::cycle(round, &centre) };
         batch.fill_with(|batch| {
             let mut step = None;
             if self == Self::Local || state.prefers_local() {
                 let region = state.confine(batch.region(), &centre);
-                let outlook = match &mut local {
-                    Some(outlook) => outlook,
-                    empty => empty.insert(local_outlook(round, &mut state, memory, batch)?),
-                };
+                let outlook =
+                    lazily(&mut local, || local_outlook(round, &mut state, memory, batch))?;
                 let length = |x: &[f64]| {
                     space
                         .ordered_axes()
@@ -103,11 +105,8 @@ impl Steps {
                     .map(|found| (Some(length(&found.x)), found.x));
             }
             if step.is_none() {
-                let outlook = match &mut global {
-                    Some(outlook) => outlook,
-                    empty => empty.insert(batch.global_outlook(memory)?),
-                };
-                step = batch.find(outlook, &batch.region(), BREADTH)?.map(|found| (None, found.x));
+                let kind = cycle[state.far_turn() % cycle.len()];
+                step = views.step(kind, memory, batch)?.map(|x| (None, x));
             }
             Ok(step.map(|(length, x)| {
                 state.apply(Event::Suggested { id: batch.next_id(), length });

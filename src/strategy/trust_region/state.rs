@@ -25,6 +25,8 @@ pub(super) struct State {
     pub widening: f64,
     /// Whether the next step is local: the kind changes whenever a step fails.
     is_local: bool,
+    /// How many steps outside the box have missed, which says what kind is next.
+    far_misses: usize,
     pub steps: Vec<Step>,
     /// The centre when progress was last judged, and the local results since.
     pub checkpoint: u64,
@@ -42,12 +44,14 @@ pub(super) enum Event {
     Improved { id: u64, length: f64 },
     /// Some other result became the best, this far from the centre.
     Overtaken { id: u64, separation: f64 },
+    /// It read exactly as the centre does, so the box lies on a plateau.
+    Tied,
     /// A local step did not beat the centre.
     LocalMiss,
     /// It was long, and far worse.
     Overshot,
-    /// A global step did not beat the best.
-    GlobalMiss,
+    /// A global step did not beat the best. Local steps have their turn after a run of this many.
+    GlobalMiss { run: usize },
     /// The local model calls this share of its variance noise.
     Modelled { noise_share: f64, incumbent: Option<u64>, extent: f64 },
     /// Progress was judged worth going on with.
@@ -64,6 +68,7 @@ impl State {
             radius: FIRST_RADIUS,
             widening: 1.0,
             is_local: false,
+            far_misses: 0,
             steps: Vec::new(),
             checkpoint: best,
             since_checkpoint: 0,
@@ -83,7 +88,11 @@ impl State {
             }
             Event::LocalMiss => (self.radius, self.is_local) = (SHRINKAGE * self.radius, false),
             Event::Overshot => (self.radius, self.is_local) = (RECOIL * self.radius, false),
-            Event::GlobalMiss => self.is_local = true,
+            Event::Tied => (self.radius, self.is_local) = (GROWTH * self.radius, false),
+            Event::GlobalMiss { run } => {
+                self.far_misses = self.far_misses.wrapping_add(1);
+                self.is_local = self.far_misses.is_multiple_of(run);
+            }
             // Single results then mean little, so the model's incumbent is the centre.
             Event::Modelled { noise_share, incumbent, extent } if noise_share > NOISE_SHARES.1 => {
                 self.centre = incumbent.unwrap_or(self.centre);
@@ -121,6 +130,11 @@ impl State {
         if local == global { self.is_local } else { local < global }
     }
 
+    /// The turn of the next step that is not local.
+    pub fn far_turn(&self) -> usize {
+        self.far_misses.wrapping_add(self.steps.iter().filter(|step| step.length.is_none()).count())
+    }
+
     /// The part of `region` in the box. It takes in every category, and the neighbouring levels.
     pub fn confine(&self, region: Region, centre: &[f64]) -> Region {
         let space = region.space().clone();
@@ -151,7 +165,7 @@ mod tests {
     fn each_kind_of_step_goes_on_until_it_misses() {
         let improved = Event::Improved { id: 1, length: 0.2 };
         assert!(!after(&[Event::Overtaken { id: 1, separation: 0.3 }]).prefers_local());
-        assert!(after(&[Event::GlobalMiss, improved]).prefers_local());
+        assert!(after(&[Event::GlobalMiss { run: 1 }, improved]).prefers_local());
         assert!(!after(&[improved, Event::LocalMiss]).prefers_local());
     }
 

@@ -14,6 +14,14 @@ use crate::{Error, Result, Space};
 
 /// How much too sure of itself a winner is, for each hyperparameter per result.
 const OPTIMISM: f64 = 3.0;
+/// A rival with less than this share of the winner's weight is not worth its cost.
+const LEAST_WEIGHT: f64 = 0.1;
+/// Rivals' hyperparameters are stale, so differences in log evidence are divided by this.
+const TEMPERATURE: f64 = 2.0;
+/// Averaging pays up to this many results, or that many where noise is over a share of the variance.
+const FEW: usize = 24;
+const FEW_NOISY: usize = 100;
+const NOISY: f64 = 0.01;
 
 /// Whichever of several surrogates has the most evidence. [`Fit::rivals`] reports the rest.
 ///
@@ -34,12 +42,13 @@ const OPTIMISM: f64 = 3.0;
 #[derive(Clone)]
 pub struct BestOf {
     candidates: Vec<Arc<dyn Surrogate>>,
+    members: usize,
 }
 
 impl BestOf {
     /// A choice of one, so far.
     pub fn new(first: impl Surrogate + 'static) -> Self {
-        Self { candidates: vec![Arc::new(first)] }
+        Self { candidates: vec![Arc::new(first)], members: 1 }
     }
 
     /// Adds a candidate.
@@ -47,6 +56,37 @@ impl BestOf {
     pub fn or(mut self, other: impl Surrogate + 'static) -> Self {
         self.candidates.push(Arc::new(other));
         self
+    }
+
+    /// Gives the [average](Model::average) of up to this many candidates, weighted by their evidence
+    /// under the winner's warp. With few or noisy results that is steadier than the winner, and less
+    /// sure. With more it gives the winner alone.
+    #[must_use]
+    pub fn averaged(self, members: usize) -> Self {
+        Self { members, ..self }
+    }
+
+    /// The winner and its close rivals, whose hyperparameters are kept as they were last fitted.
+    fn average(&self, winner: Model, labels: &[String], data: &Data) -> Result<Model> {
+        let Fit { warp, evidence, rivals, .. } = winner.fit().clone();
+        let again = |rival: Fit| {
+            let index = labels.iter().position(|label| *label == rival.model)?;
+            let previous = Fit { warp, ..rival };
+            let fitting =
+                Fitting { previous: Some(&previous), effort: Effort::Keep, ..Fitting::default() };
+            self.candidates[index]
+                .refit(data, fitting)
+                .ok()
+                .filter(|model| model.fit().warp == warp)
+        };
+        let weighted = |model: Model| {
+            (((model.fit().evidence - evidence) / TEMPERATURE).min(0.0).exp(), model)
+        };
+        let mut members: Vec<_> = rivals.into_iter().filter_map(again).map(weighted).collect();
+        members.retain(|(weight, _)| *weight > LEAST_WEIGHT);
+        members.sort_by(|a, b| b.0.total_cmp(&a.0));
+        members.truncate(self.members - 1);
+        Model::average(once((1.0, winner)).chain(members))
     }
 
     /// A distinct name for each candidate, by which its fit is found again.
@@ -123,7 +163,10 @@ impl Surrogate for BestOf {
         let rivals = waiting.chain(served).filter(|fit| fit.model != best.fit().model).collect();
         let fit = Fit { rivals, ..best.fit().clone() };
         let caution = 1.0 + OPTIMISM * fit.hyperparameters.len() as f64 / data.len() as f64;
-        Ok(best.with_fit(fit).with_caution(caution))
+        let winner = best.with_fit(fit).with_caution(caution);
+        let most = if winner.posterior().noise_variance() > NOISY { FEW_NOISY } else { FEW };
+        let is_averaged = self.members > 1 && data.len() <= most && !fitting.deadline.has_passed();
+        if is_averaged { self.average(winner, &labels, data) } else { Ok(winner) }
     }
 }
 

@@ -40,6 +40,7 @@ pub(super) struct Evidence<'a> {
 }
 
 /// Everything that follows from one setting of the hyperparameters.
+#[derive(Clone)]
 pub(super) struct Evaluation {
     /// The hyperparameters, with the amplitude that was solved for.
     pub values: Vec<f64>,
@@ -205,18 +206,35 @@ impl<'a> Evidence<'a> {
         total
     }
 
+    /// The hyperparameters on the scales on which they are fitted, where a climb or a chain moves.
+    pub fn position(&self, at: &Evaluation) -> Vec<f64> {
+        self.hyperparameters
+            .iter()
+            .zip(&at.values)
+            .map(|(each, &value)| each.to_fitted(value))
+            .collect()
+    }
+
+    /// Their bounds on those scales.
+    pub fn bounds(&self) -> Vec<(f64, f64)> {
+        let bounds =
+            |each: &Hyperparameter| (each.to_fitted(each.bounds.0), each.to_fitted(each.bounds.1));
+        self.hyperparameters.iter().map(bounds).collect()
+    }
+
+    /// The log posterior at a position, with all that follows from it.
+    pub fn at(&self, position: &[f64]) -> Result<Evaluation> {
+        let values = self.hyperparameters.iter().zip(position).map(|(each, &x)| each.to_natural(x));
+        self.evaluate(values.collect(), NUGGET_FLOOR)
+    }
+
     /// The best evaluation found in at most `steps` steps from `start`.
     pub fn climb(&self, start: Evaluation, steps: usize, fitting: Fitting) -> Result<Evaluation> {
         let (all, deadline) = (self.hyperparameters, fitting.deadline);
         if steps == 0 || deadline.has_passed() || all.iter().all(Hyperparameter::is_fixed) {
             return Ok(start);
         }
-        let bounds: Vec<_> = all
-            .iter()
-            .map(|each| (each.to_fitted(each.bounds.0), each.to_fitted(each.bounds.1)))
-            .collect();
-        let point: Vec<f64> =
-            all.iter().zip(&start.values).map(|(each, &value)| each.to_fitted(value)).collect();
+        let (point, bounds) = (self.position(&start), self.bounds());
         let mut ascent = Ascent::new(
             &point,
             &bounds,
@@ -226,9 +244,7 @@ impl<'a> Evidence<'a> {
         let (mut best, mut before_last) = (start, f64::NEG_INFINITY);
         for step in 1..=steps {
             let Some(trial) = ascent.trial().filter(|_| !deadline.has_passed()) else { break };
-            let values =
-                all.iter().zip(trial).map(|(each, &fitted)| each.to_natural(fitted)).collect();
-            match self.evaluate(values, NUGGET_FLOOR) {
+            match self.at(trial) {
                 Ok(better) if better.evidence > best.evidence => {
                     let gain = better.evidence - std::mem::replace(&mut before_last, best.evidence);
                     if fitting.to_beat.is_some_and(|rival| better.evidence + HOPE * gain < rival) {

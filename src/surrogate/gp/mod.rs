@@ -5,6 +5,7 @@ mod evidence;
 #[cfg(test)]
 mod evidence_tests;
 mod exact;
+mod hamiltonian;
 mod prior;
 pub(super) mod sampling;
 mod sparse;
@@ -20,6 +21,7 @@ pub use sparse::Sparse;
 
 use crate::kernel::{Hyperparameter, Kernel, Stationary};
 use crate::mean::{Constant, Mean};
+use crate::numeric::random::stream;
 use crate::numeric::vector::range;
 use crate::surrogate::{Data, Effort, Fit, Fitting, Model, Surrogate};
 use crate::{Error, Result, Space, limits};
@@ -31,6 +33,7 @@ const ADJUSTING_STEPS: usize = 8;
 const CHARGE: f64 = 0.6;
 /// With more results than this, hyperparameters are fitted to an even sample of them.
 const FITTED_RESULTS: usize = 600;
+const MOST_SAMPLES: usize = 256;
 
 /// An exact Gaussian process: y = m(x) + f(x) + ε, with f ~ GP(0, s² k).
 ///
@@ -49,6 +52,7 @@ pub struct GaussianProcess {
     kernel: Arc<dyn Kernel>,
     mean: Arc<dyn Mean>,
     fixed: Vec<(String, f64)>,
+    samples: usize,
 }
 
 /// Matérn 5/2 with a length scale for each axis, about a fitted constant.
@@ -61,13 +65,20 @@ impl Default for GaussianProcess {
 impl GaussianProcess {
     /// A process with this kernel, about a fitted constant.
     pub fn new(kernel: impl Kernel + 'static) -> Self {
-        Self { kernel: Arc::new(kernel), mean: Arc::new(Constant), fixed: Vec::new() }
+        Self { kernel: Arc::new(kernel), mean: Arc::new(Constant), fixed: Vec::new(), samples: 0 }
     }
 
     /// Sets the prior mean.
     #[must_use]
     pub fn mean(self, mean: impl Mean + 'static) -> Self {
         Self { mean: Arc::new(mean), ..self }
+    }
+
+    /// Makes it fully Bayesian: the model is the average of this many draws of the hyperparameters from
+    /// their posterior, in place of the likeliest. The fit reports the likeliest.
+    #[must_use]
+    pub fn sampled(self, samples: usize) -> Self {
+        Self { samples, ..self }
     }
 
     /// Holds a hyperparameter, or a whole family such as `length`, at `value`.
@@ -190,8 +201,12 @@ impl GaussianProcess {
             .ok_or_else(|| Error::Fit(reason.clone()))
     }
 
-    /// The process with its hyperparameters fitted to `data`, and the report of that fit.
-    fn fitted(&self, data: &Data, fitting: Fitting) -> Result<(Prior, Evaluation, Fit)> {
+    /// The hyperparameters, their best values for `data`, and the report of that fit.
+    fn fitted(
+        &self,
+        data: &Data,
+        fitting: Fitting,
+    ) -> Result<(Vec<Hyperparameter>, Evaluation, Fit)> {
         if data.len() == 0 {
             return Err(Error::NoResults);
         }
@@ -209,7 +224,8 @@ impl GaussianProcess {
         let offset = jacobian - CHARGE * all.iter().filter(|each| !each.is_fixed()).count() as f64;
         let fitting = Fitting { to_beat: fitting.to_beat.map(|rival| rival - offset), ..fitting };
         let (evaluation, fallback) = self.settle(data, &all, fitting)?;
-        let names = all.into_iter().map(|each| each.name).chain(self.mean.term_names(data.space()));
+        let names =
+            all.iter().map(|each| each.name.clone()).chain(self.mean.term_names(data.space()));
         let fit = Fit {
             model: self.name(),
             warp: data.warp(),
@@ -220,21 +236,30 @@ impl GaussianProcess {
             evidence: evaluation.evidence + offset,
             results: data.len(),
             fallback,
-            rivals: Vec::new(),
+            ..Fit::default()
         };
-        let (kernel_values, own) = evaluation.values.split_at(evaluation.values.len() - 2);
+        Ok((all, evaluation, fit))
+    }
+
+    /// The model under one setting of the hyperparameters.
+    fn model(&self, data: &Data, evaluation: Evaluation, fit: Fit) -> Model {
+        let Evaluation { values, coefficients, factor, nuggets, residuals, weights, .. } =
+            evaluation;
+        let (kernel_values, own) = values.split_at(values.len() - 2);
         let (learnt_noise, amplitude) = (own[0] * own[1], own[1]);
-        let prior = Prior {
+        let prior = Arc::new(Prior {
             space: data.space().clone(),
             scale: *data.scale(),
             kernel: self.kernel.clone(),
             kernel_values: kernel_values.to_vec(),
             mean: self.mean.clone(),
-            coefficients: evaluation.coefficients.clone(),
+            coefficients,
             amplitude,
             noise: typical_noise(data, learnt_noise),
-        };
-        Ok((prior, evaluation, fit))
+        });
+        let (x, nuggets) = (data.x().to_owned(), Some(nuggets));
+        let posterior = Exact { prior: prior.clone(), x, nuggets, factor, residuals, weights };
+        Model::new(data, posterior).with_fit(fit).with_prior(prior)
     }
 }
 
@@ -262,15 +287,29 @@ impl Surrogate for GaussianProcess {
     }
 
     fn check(&self, space: &Space) -> Result<()> {
+        if self.samples > MOST_SAMPLES {
+            return Err(Error::component(
+                self.name(),
+                format!("takes at most {MOST_SAMPLES} `samples`"),
+            ));
+        }
         self.hyperparameters(space, 1.0).map(drop)
     }
 
     fn refit(&self, data: &Data, fitting: Fitting) -> Result<Model> {
-        let (prior, evaluation, fit) = self.fitted(data, fitting)?;
-        let Evaluation { factor, nuggets, residuals, weights, .. } = evaluation;
-        let (prior, x) = (Arc::new(prior), data.x().to_owned());
-        let posterior =
-            Exact { prior: prior.clone(), x, nuggets: Some(nuggets), factor, residuals, weights };
-        Ok(Model::new(data, posterior).with_fit(fit).with_prior(prior))
+        let (all, mode, fit) = self.fitted(data, fitting)?;
+        if self.samples == 0 || fit.fallback.is_some() {
+            return Ok(self.model(data, mode, fit));
+        }
+        let evidence = Evidence::new(data, &*self.kernel, &*self.mean, &all)?;
+        let draws = evidence.sample(
+            &mode,
+            self.samples,
+            fitting.deadline,
+            &mut stream(0, data.len() as u64),
+        );
+        // A deadline may leave no draw.
+        let members = if draws.is_empty() { vec![mode] } else { draws };
+        Model::average(members.into_iter().map(|each| (1.0, self.model(data, each, fit.clone()))))
     }
 }

@@ -27,6 +27,14 @@ pub enum Warp {
         /// c over the lower quartile of the distances.
         multiple: f64,
     },
+    /// Compresses both tails by asinh(d/c), where d is the difference from a value that matters, such
+    /// as a constraint's bound.
+    About {
+        /// That value, in the user's units.
+        centre: f64,
+        /// c over the lower quartile of the distances from it.
+        multiple: f64,
+    },
 }
 
 impl Warp {
@@ -35,74 +43,108 @@ impl Warp {
         match self {
             Self::None => true,
             Self::BadTail(multiple) | Self::GoodTail(multiple) => is_positive(multiple),
+            Self::About { centre, multiple } => centre.is_finite() && is_positive(multiple),
             Self::Power { exponent, multiple } => exponent.abs() <= 4.0 && is_positive(multiple),
         }
     }
 }
 
-/// ((1 + d/c)^λ − 1)/λ for the distance d from an anchor, which at λ = 0 is ln(1 + d/c).
+/// A rising curve through 0, with slope 1 there.
+#[derive(Clone, Copy, Debug)]
+enum Curve {
+    /// ((1 + d)^λ − 1)/λ, which at λ = 0 is ln(1 + d).
+    BoxCox(f64),
+    Asinh,
+}
+
+impl Curve {
+    fn at(self, d: f64) -> f64 {
+        match self {
+            Self::BoxCox(0.0) => d.ln_1p(),
+            Self::BoxCox(exponent) => (exponent * d.ln_1p()).exp_m1() / exponent,
+            Self::Asinh => d.asinh(),
+        }
+    }
+
+    fn inverse(self, height: f64) -> f64 {
+        match self {
+            Self::BoxCox(0.0) => height.exp_m1(),
+            Self::BoxCox(exponent) => ((exponent * height).ln_1p() / exponent).exp_m1(),
+            Self::Asinh => height.sinh(),
+        }
+    }
+
+    fn slope(self, d: f64) -> f64 {
+        match self {
+            Self::BoxCox(exponent) => (1.0 + d).powf(exponent - 1.0),
+            Self::Asinh => d.hypot(1.0).recip(),
+        }
+    }
+
+    /// The slope of the line that goes on from `end`. It is no flatter than the logarithm's, or a
+    /// little doubt about a bad result would be vast in the user's units.
+    fn onward_slope(self, end: f64) -> f64 {
+        match self {
+            Self::BoxCox(exponent) => Self::BoxCox(exponent.max(0.0)).slope(end),
+            Self::Asinh => self.slope(end),
+        }
+    }
+}
+
+/// A curve of d/c, for the difference d from an anchor.
 #[derive(Clone, Copy, Debug)]
 struct Bend {
     anchor: f64,
     /// c, negative where the results lie below the anchor.
     knee: f64,
-    /// d/c at the farthest result.
-    reach: f64,
-    exponent: f64,
+    /// The least and greatest d/c among the results and the anchor.
+    reach: (f64, f64),
+    curve: Curve,
 }
 
 impl Bend {
-    fn new(warp: Warp, values: ArrayView1<f64>) -> Option<Self> {
+    /// `values` are the results over `unit`.
+    fn new(warp: Warp, values: ArrayView1<f64>, unit: f64) -> Option<Self> {
         let (worst, best) = range(values);
-        let (anchor, multiple, exponent) = match warp {
+        let (anchor, multiple, curve) = match warp {
             Warp::None => return None,
-            Warp::BadTail(multiple) => (best, -multiple, 0.0),
-            Warp::GoodTail(multiple) => (worst, multiple, 0.0),
-            Warp::Power { exponent, multiple } => (best, -multiple, exponent),
+            Warp::BadTail(multiple) => (best, -multiple, Curve::BoxCox(0.0)),
+            Warp::GoodTail(multiple) => (worst, multiple, Curve::BoxCox(0.0)),
+            Warp::Power { exponent, multiple } => (best, -multiple, Curve::BoxCox(exponent)),
+            Warp::About { centre, multiple } => (centre / unit, multiple, Curve::Asinh),
         };
         let mut distances: Vec<f64> =
             values.iter().map(|value| (value - anchor).abs()).filter(|&d| d > 0.0).collect();
         let quartile = distances.len().checked_sub(1)? / 4;
         let knee = multiple * *distances.select_nth_unstable_by(quartile, f64::total_cmp).1;
-        let reach = (best - worst) / knee.abs();
-        let bend = Self { anchor, knee, reach, exponent };
-        (reach.is_normal() && bend.curve(reach).powi(2).is_normal()).then_some(bend)
-    }
-
-    fn curve(&self, distance: f64) -> f64 {
-        let log = distance.ln_1p();
-        if self.exponent == 0.0 { log } else { (self.exponent * log).exp_m1() / self.exponent }
-    }
-
-    /// The slope of the line that goes on from `end`. It is no flatter than the logarithm's, or a
-    /// little doubt about a bad result would be vast in the user's units.
-    fn onward_slope(&self, end: f64) -> f64 {
-        (1.0 + end).powf(self.exponent.max(0.0) - 1.0)
+        let reach = range(&[worst, best, anchor].map(|value| (value - anchor) / knee));
+        let height = curve.at(reach.1) - curve.at(reach.0);
+        ((reach.1 - reach.0).is_normal() && height.powi(2).is_normal()).then_some(Self {
+            anchor,
+            knee,
+            reach,
+            curve,
+        })
     }
 
     /// The bent value and its slope.
     fn apply(&self, value: f64) -> (f64, f64) {
         let distance = (value - self.anchor) / self.knee;
-        let curved = distance.clamp(0.0, self.reach);
-        let (bent, slope) = if distance == curved {
-            (self.curve(curved), (1.0 + curved).powf(self.exponent - 1.0))
+        let curved = distance.clamp(self.reach.0, self.reach.1);
+        let slope = if distance == curved {
+            self.curve.slope(curved)
         } else {
-            let slope = self.onward_slope(curved);
-            (self.curve(curved) + (distance - curved) * slope, slope)
+            self.curve.onward_slope(curved)
         };
+        let bent = self.curve.at(curved) + (distance - curved) * slope;
         (bent * self.knee.signum(), slope / self.knee.abs())
     }
 
     fn undo(&self, bent: f64) -> f64 {
-        let bent = bent * self.knee.signum();
-        let curved = bent.clamp(0.0, self.curve(self.reach));
-        let log = if self.exponent == 0.0 {
-            curved
-        } else {
-            (self.exponent * curved).ln_1p() / self.exponent
-        };
-        let distance = log.exp_m1().min(self.reach);
-        self.anchor + self.knee * (distance + (bent - curved) / self.onward_slope(distance))
+        let (bent, (least, most)) = (bent * self.knee.signum(), self.reach);
+        let curved = bent.clamp(self.curve.at(least), self.curve.at(most));
+        let distance = self.curve.inverse(curved).min(most);
+        self.anchor + self.knee * (distance + (bent - curved) / self.curve.onward_slope(distance))
     }
 }
 
@@ -131,7 +173,7 @@ impl Scale {
         let magnitude = if largest.is_normal() { largest } else { 1.0 };
         let unit = if larger_is_better { magnitude } else { -magnitude };
         let unstandardised =
-            Self { unit, bend: Bend::new(warp, (&values / unit).view()), ..Self::IDENTITY };
+            Self { unit, bend: Bend::new(warp, (&values / unit).view(), unit), ..Self::IDENTITY };
         let bent = values.mapv(|value| unstandardised.to_model(value));
         let (centre, spread) = (bent.mean().unwrap_or(0.0), bent.std(0.0));
         Self { centre, spread: if spread > 0.0 { spread } else { 1.0 }, ..unstandardised }

@@ -93,7 +93,8 @@ async fn work(task: impl FnOnce() -> Result<Response> + Send + 'static) -> Respo
 /// An error, with the field and the row beside which the page should show it.
 fn mistake(error: &anyhow::Error) -> Value {
     let row = error.downcast_ref().map(|AtRow(row)| row);
-    match error.downcast_ref() {
+    // The store wraps a faulty setting in its file's name, so the innermost cause has the field.
+    match error.chain().filter_map(|cause| cause.downcast_ref()).last() {
         Some(cause @ (Error::Parameter { name, .. } | Error::Outcome { name, .. })) => {
             json!({"error": cause.to_string(), "field": name, "row": row})
         }

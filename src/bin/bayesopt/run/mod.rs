@@ -78,7 +78,7 @@ fn seconds(text: &str) -> Result<Duration> {
 pub fn run(options: &Options) -> Result<ExitCode> {
     let stop = catch_signals()?;
     match drive(&options.study, options.trials, &options.launch, &stop)? {
-        Some(campaign) => crate::commands::print_best(&campaign.optimizer)?,
+        Some(campaign) => crate::commands::print_best(&campaign)?,
         None => return Ok(interrupted()),
     }
     Ok(ExitCode::SUCCESS)

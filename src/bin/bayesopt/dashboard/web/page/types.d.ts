@@ -22,7 +22,7 @@ interface Objective {
 
 interface Trial {
   id: number;
-  status: "pending" | "complete" | "failed" | "cancelled" | "retracted";
+  status: "pending" | "complete" | "failed" | "stopped" | "cancelled" | "retracted";
   params: Point;
   values?: Record<string, number>;
   reason?: string;

@@ -1,0 +1,77 @@
+//! Evidence that costs less than a full trial: curves that can be stopped, and fidelities.
+
+use serde::{Deserialize, Serialize};
+
+use super::Problem;
+use crate::{Error, Result};
+
+/// A trial is a curve of this many steps, whose last value counts. See
+/// [`Optimizer::progress`](crate::Optimizer::progress).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct EarlyStopping {
+    /// The number of steps.
+    pub steps: u32,
+}
+
+/// A parameter that trades cost for accuracy. See
+/// [`OptimizerBuilder::fidelity`](crate::OptimizerBuilder::fidelity).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Fidelity {
+    /// Its name.
+    pub parameter: String,
+    /// The value at which results count.
+    pub target: f64,
+}
+
+impl Problem {
+    /// The fidelity's axis, and its target's coordinate.
+    pub(crate) fn target_fidelity(&self) -> Option<(usize, f64)> {
+        let Fidelity { parameter, target } = self.fidelity.as_ref()?;
+        let index = self.space.index_of(parameter).ok()?;
+        Some((index, self.space.axes()[index].to_coordinate(*target).ok()?))
+    }
+
+    /// Whether a result at `x` can be best: the space admits it, and it is at the target fidelity.
+    pub(crate) fn admits(&self, x: &[f64]) -> bool {
+        self.space.admits(x)
+            && self
+                .target_fidelity()
+                .is_none_or(|(axis, target)| self.space.is_same([&x[axis]], [&target]))
+    }
+
+    pub(super) fn validate_evidence(&self) -> Result<()> {
+        let is_single = self.objectives.len() == 1 && self.objectives[0].formula.is_none();
+        if self
+            .early_stopping
+            .is_some_and(|curve| curve.steps < 2 || !is_single || self.fidelity.is_some())
+        {
+            return Err(Error::invalid(
+                "`early_stopping` needs 2 `steps` or more, one measured objective, and no `fidelity`",
+            ));
+        }
+        let Some(Fidelity { parameter, target }) = &self.fidelity else { return Ok(()) };
+        let index = self.space.index_of(parameter)?;
+        let axis = &self.space.axes()[index];
+        let is_setting = |x: f64| self.space.is_same([&axis.snap(x)], [&x]);
+        let fault = if axis.is_categorical() || axis.to_number(0.0).min(axis.to_number(1.0)) <= 0.0
+        {
+            "a `fidelity` must take positive numbers"
+        } else if !axis.to_coordinate(*target).is_ok_and(is_setting) {
+            "the `fidelity`'s target is not one of its settings"
+        } else if !axis.parameter().when.is_empty()
+            || self.space.is_parent(index)
+            || axis.parameter().per_batch
+        {
+            "a `fidelity` can be in no `when`, and cannot be `per_batch`"
+        } else if !is_single || self.space.pool().is_some() || self.max_step.is_some() {
+            "a `fidelity` needs one measured objective, and neither a pool nor `max_step`"
+        } else {
+            return Ok(());
+        };
+        Err(Error::parameter(parameter, fault))
+    }
+}

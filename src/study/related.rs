@@ -1,0 +1,97 @@
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{SavedStudy, Study};
+use crate::{Error, Point, Result, Space, Status};
+
+/// An earlier study of a similar problem: its `results`, or the `path` of a saved study or a sheet.
+/// See [`OptimizerBuilder::related`](crate::OptimizerBuilder::related).
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RelatedChoice {
+    /// Its results.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub results: Vec<RelatedResult>,
+    /// A file that holds them: a saved study if it ends in `.json`, and otherwise a sheet.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<PathBuf>,
+}
+
+/// One result of an earlier study.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RelatedResult {
+    /// Its settings.
+    pub params: Point,
+    /// Its values, by outcome. One must have the objective's name, unless it is the only one.
+    pub values: BTreeMap<String, Option<f64>>,
+}
+
+impl Study {
+    /// The settings and the objective's value of each result of an earlier study.
+    pub(super) fn read_related(
+        &self,
+        choice: &RelatedChoice,
+        space: &Space,
+    ) -> Result<Vec<(Point, f64)>> {
+        let objective = self.objectives.first().map_or("", |objective| &objective.name);
+        let results = match (&choice.path, &choice.results[..]) {
+            (None, results) => results.to_vec(),
+            (Some(path), [])
+                if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) =>
+            {
+                let trials = SavedStudy::load(path)?.state.trials.into_iter();
+                let result = |trial: crate::Trial| RelatedResult {
+                    params: trial.point().clone(),
+                    values: trial
+                        .values()
+                        .iter()
+                        .map(|(name, &value)| (name.clone(), Some(value)))
+                        .collect(),
+                };
+                trials.filter(|trial| trial.status() == Status::Complete).map(result).collect()
+            }
+            (Some(path), []) => return read_sheet(path, objective, space),
+            _ => {
+                return Err(Error::invalid(
+                    "a `related` study takes `results` or a `path`, not both",
+                ));
+            }
+        };
+        let value = |RelatedResult { params, values }| {
+            let only = values.values().next().filter(|_| values.len() == 1);
+            Some((params, (*values.get(objective).or(only)?)?))
+        };
+        Ok(results.into_iter().filter_map(value).collect())
+    }
+}
+
+#[cfg(feature = "csv")]
+fn read_sheet(path: &std::path::Path, objective: &str, space: &Space) -> Result<Vec<(Point, f64)>> {
+    let table = crate::table::Table::read(path)?;
+    let (outcome, mut results) = (table.column(objective)?, Vec::new());
+    for row in table.rows()? {
+        let (row, mut point) = (row?, Point::default());
+        for axis in space.axes().iter().filter(|axis| table.has(axis.name())) {
+            let column = table.column(axis.name())?;
+            point = match row.setting(column, axis, space) {
+                Ok(value) => point.with(axis.name(), value),
+                Err(_) if row.cell(column).is_empty() => point,
+                // Another study may have levels of its own, and those rows say nothing here.
+                Err(_) if axis.is_categorical() => point.with(axis.name(), row.cell(column)),
+                Err(error) => return Err(error),
+            };
+        }
+        results.extend(row.as_number(outcome)?.map(|value| (point, value)));
+    }
+    Ok(results)
+}
+
+#[cfg(not(feature = "csv"))]
+fn read_sheet(_: &std::path::Path, _: &str, _: &Space) -> Result<Vec<(Point, f64)>> {
+    Err(Error::invalid("reading a `related` sheet needs bayesopt's `csv` feature"))
+}
