@@ -92,6 +92,14 @@ class Study:
         """
         self.request("tell", id=_id(trial), **self._entry(values, fields))
 
+    def progress(self, trial: Trial | int, step: int, values: Any) -> bool:
+        """Reports a trial's values after a step, counted from 1, and returns whether to stop it.
+
+        It needs `early_stopping`. After `True` the trial is closed. Otherwise `tell` closes it.
+        """
+        named = by_outcome(values, self._measured)
+        return bool(self.request("progress", id=_id(trial), step=step, values=named)["stop"])
+
     def add(self, params: Params | None, values: Any, **fields: Any) -> int:
         """Records a result that was not asked for, at `params` or a `row`, and returns its id."""
         return int(self.request("tell", params=params, **self._entry(values, fields))["id"])

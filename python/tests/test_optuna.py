@@ -9,7 +9,7 @@ import optuna
 import pytest
 from optuna.testing import pytest_samplers as cases
 
-from bayesopt.optuna import Sampler
+from bayesopt.optuna import Pruner, Sampler
 from bayesopt.optuna._space import Space
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -124,3 +124,24 @@ def test_every_way_that_a_trial_ends() -> None:
     assert [trial.params["x"] for trial in study.trials[:2]] == [0.25, 7.0]
     states = [trial.state.name for trial in study.trials]
     assert states[2:] == ["FAIL", "PRUNED", "PRUNED", "COMPLETE", "FAIL"] + ["COMPLETE"] * 3
+
+
+@pytest.mark.parametrize("steps", [range(20), range(5, 1001, 5)])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_pruner_stops_a_hopeless_curve_and_spares_the_best(steps: range, sign: int) -> None:
+    def training(trial: optuna.Trial) -> float:
+        floor = trial.suggest_float("floor", 0, 10)
+        for step in steps:
+            trial.report(value := sign * (floor + 1 / (step + 1)), step)
+            if trial.number >= 8 and trial.should_prune():
+                raise optuna.TrialPruned
+        return value
+
+    direction = optuna.study.StudyDirection["MINIMIZE" if sign > 0 else "MAXIMIZE"]
+    study = optuna.create_study(direction=direction, sampler=Sampler(0), pruner=Pruner())
+    for floor in [1, 2, 3, 4, 5, 6, 7, 8, 7.5, 0.5]:
+        study.enqueue_trial({"floor": floor})
+    study.optimize(training, 11)
+    hopeless, best = study.trials[8:10]
+    assert (hopeless.state.name, best.state.name) == ("PRUNED", "COMPLETE")
+    assert len(hopeless.intermediate_values) < len(steps) * 0.75

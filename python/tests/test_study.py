@@ -170,3 +170,14 @@ def test_pools_and_results_as_data_frames(tmp_path: Path) -> None:
     assert pickle.loads(pickle.dumps(study)).ask().row == kept.ask().row == 2
     with pytest.raises(errors.InvalidError, match="differs in pool"):
         bo.Study(pool=pool.iloc[1:], path=tmp_path / "study.toml")
+
+
+def test_a_hopeless_curve_is_stopped() -> None:
+    study = bo.Study({"floor": (0, 10)}, early_stopping={"steps": 20})
+    for floor in [8, 7, 6, 5, 4, 3, 2, 1, 7.5]:
+        trial = study.ask(context={"floor": floor})
+        if not any(study.progress(trial, step, floor + 1 / step) for step in range(1, 20)):
+            study.tell(trial, floor + 1 / 20)
+    assert study.best["floor"] == 1
+    assert study.trials[-1].status == "stopped"
+    assert study.trials[-1].progress[0] == {"step": 1, "values": {"value": 8.5}}

@@ -13,6 +13,10 @@ from ..errors import ParameterError
 from ..study import Study
 from ._space import Distributions, Space
 
+# The attribute of a pruned trial that says where its curve was expected to end.
+FORECAST = "bayesopt:forecast"
+# A curve is passed on as at most this many points.
+_CURVE_POINTS = 100
 _ABSENT = {"status": "cancelled", "params": {}}
 
 
@@ -109,7 +113,9 @@ class Mirror:
         params = self.suggested.get(trial.number, {}) | trial.params
         if not params:
             return _ABSENT
-        record = {"params": space.point(params), **_result(trial, goals, middling)}
+        record: Json = {"params": space.point(params), **_result(trial, goals, middling)}
+        if (curves := self._parts.get("early_stopping")) and trial.state != TrialState.PRUNED:
+            record["progress"] = _curve(trial, curves["steps"])
         if trial.state.is_finished():
             self.suggested.pop(trial.number, None)
         if trial.state == TrialState.COMPLETE:
@@ -122,11 +128,23 @@ def _medians(trials: Sequence[FrozenTrial]) -> list[float]:
     return [statistics.median(column) for column in zip(*complete, strict=True)]
 
 
+def _curve(trial: FrozenTrial, steps: int) -> list[Json]:
+    """Optuna's steps may start from 0, so each is one more here."""
+    points: dict[int, Json] = {}
+    for step, value in sorted(trial.intermediate_values.items()):
+        if math.isfinite(value):
+            stretch = step // math.ceil(steps / _CURVE_POINTS)
+            points.setdefault(stretch, {"step": step + 1, "values": {"y0": value}})
+    return list(points.values())
+
+
 def _result(trial: FrozenTrial, goals: dict[str, str], middling: list[float]) -> Json:
     if not trial.state.is_finished():
         return {"status": "pending"}
     values: Any = trial.values
-    if trial.state == TrialState.PRUNED and values and middling:
+    if trial.state == TrialState.PRUNED and FORECAST in trial.system_attrs:
+        values = [trial.system_attrs[FORECAST]]
+    elif trial.state == TrialState.PRUNED and values and middling:
         # An early reading may flatter a trial, which was pruned for being worse than most.
         worse = (max if goal == "minimize" else min for goal in goals.values())
         values = [pick(a, b) for pick, a, b in zip(worse, values, middling, strict=True)]
