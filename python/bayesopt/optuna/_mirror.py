@@ -17,7 +17,7 @@ from ._space import Distributions, Space
 FORECAST = "bayesopt:forecast"
 # A curve is passed on as at most this many points.
 _CURVE_POINTS = 100
-_ABSENT = {"status": "cancelled", "params": {}}
+_ABSENT: Json = {"status": "cancelled", "params": {}}
 
 
 class Mirror:
@@ -113,7 +113,7 @@ class Mirror:
         params = self.suggested.get(trial.number, {}) | trial.params
         if not params:
             return _ABSENT
-        record: Json = {"params": space.point(params), **_result(trial, goals, middling)}
+        record = {"params": space.point(params), **_result(trial, goals, middling)}
         if (curves := self._parts.get("early_stopping")) and trial.state != TrialState.PRUNED:
             record["progress"] = _curve(trial, curves["steps"])
         if trial.state.is_finished():
