@@ -94,7 +94,7 @@ async fn work(task: impl FnOnce() -> Result<Response> + Send + 'static) -> Respo
 fn mistake(error: &anyhow::Error) -> Value {
     let row = error.downcast_ref().map(|AtRow(row)| row);
     // The store wraps a faulty setting in its file's name, so the innermost cause has the field.
-    match error.chain().filter_map(|cause| cause.downcast_ref()).last() {
+    match error.chain().rev().find_map(|cause| cause.downcast_ref()) {
         Some(cause @ (Error::Parameter { name, .. } | Error::Outcome { name, .. })) => {
             json!({"error": cause.to_string(), "field": name, "row": row})
         }
