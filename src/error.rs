@@ -6,6 +6,13 @@ use std::path::PathBuf;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong. A call that returns an error has changed nothing.
+///
+/// ```
+/// use bayesopt::{Error, Space};
+///
+/// let fault = Space::builder().log("rate", 0.0..=1.0).build().unwrap_err();
+/// assert!(matches!(&fault, Error::Parameter { name, .. } if name == "rate"));
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

@@ -9,7 +9,7 @@
 //! larger is better (see [`surrogate::Scale`]).
 
 #![deny(unsafe_code)]
-#![warn(missing_docs)]
+#![warn(missing_docs, clippy::missing_errors_doc)]
 
 pub mod acquisition;
 mod defaults;

@@ -8,6 +8,26 @@ use crate::Space;
 use crate::error::type_label;
 
 /// A known function plus a weighted sum of terms. The model finds the weights by least squares.
+///
+/// ```
+/// use bayesopt::ndarray::array;
+/// use bayesopt::surrogate::{Data, GaussianProcess, Surrogate};
+///
+/// struct Square;
+///
+/// impl bayesopt::mean::Mean for Square {
+///     fn known(&self, point: &[f64]) -> Option<f64> {
+///         Some(point[0].powi(2))
+///     }
+/// }
+///
+/// let space = bayesopt::Space::from_bounds([0.0..=4.0])?;
+/// let (x, y) = (array![[0.0], [1.0], [2.0], [3.0], [4.0]], array![0.0, 1.0, 4.0, 9.0, 16.0]);
+/// let data = Data::new(&space, x.view(), y.view())?;
+/// let model = GaussianProcess::default().mean(Square).fit(&data)?;
+/// assert!((model.estimate([[2.5]])?.mean[0] - 6.25).abs() < 0.01);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 pub trait Mean: Send + Sync {
     /// What errors and reports call it.
     fn name(&self) -> String {
@@ -51,6 +71,14 @@ pub trait Mean: Send + Sync {
 }
 
 /// Zero on the model's scale: the average result, unless the data are unscaled.
+///
+/// ```
+/// use bayesopt::mean::{Mean, Zero};
+///
+/// let terms = Zero.term_names(&bayesopt::Space::from_bounds([0.0..=1.0])?);
+/// assert!(terms.is_empty());
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Zero;
 
@@ -61,6 +89,14 @@ impl Mean for Zero {
 }
 
 /// A constant, fitted as `mean`. Unlike the average, it is not drawn to where results cluster.
+///
+/// ```
+/// use bayesopt::mean::{Constant, Mean};
+///
+/// let terms = Constant.term_names(&bayesopt::Space::from_bounds([0.0..=1.0])?);
+/// assert_eq!(terms, ["mean"]);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Constant;
 
@@ -79,6 +115,14 @@ impl Mean for Constant {
 }
 
 /// A plane, fitted as `mean` and a `slope.<parameter>` for each axis. Categories get no slope.
+///
+/// ```
+/// use bayesopt::mean::{Linear, Mean};
+///
+/// let terms = Linear.term_names(&bayesopt::Space::from_bounds([0.0..=1.0])?);
+/// assert_eq!(terms, ["mean", "slope.x0"]);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Linear;
 
@@ -101,6 +145,14 @@ impl Mean for Linear {
 ///
 /// Ranges are usually drawn around the good settings. One number learns whether that is so, and saves
 /// trying each of the many corners.
+///
+/// ```
+/// use bayesopt::mean::{Bowl, Mean};
+///
+/// let terms = Bowl.term_names(&bayesopt::Space::from_bounds([0.0..=1.0])?);
+/// assert_eq!(terms, ["mean", "bowl"]);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Bowl;
 

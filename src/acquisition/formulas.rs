@@ -30,6 +30,21 @@ fn check_setting(name: String, objectives: usize, setting: &str, value: f64) -> 
 }
 
 /// ln E max(f − best − tradeoff, 0). In log space it keeps a gradient however hopeless a point is.
+///
+/// ```
+/// use bayesopt::acquisition::ExpectedImprovement;
+/// use bayesopt::{Optimizer, Space};
+///
+/// let builder = Optimizer::maximize(Space::from_bounds([0.0..=1.0])?);
+/// let mut optimizer = builder.acquisition(ExpectedImprovement { tradeoff: 0.01 }).build()?;
+/// for (x, y) in [(0.0, 0.0), (0.1, 0.3), (0.2, 0.6), (0.4, 0.9), (1.0, 0.1)] {
+///     optimizer.add([x], y)?;
+/// }
+/// // The gap beside the best result is where a gain may lie.
+/// let scores = optimizer.scores([[0.55], [0.05]])?;
+/// assert!(scores[0] > scores[1]);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ExpectedImprovement {
@@ -55,6 +70,21 @@ impl Acquisition for ExpectedImprovement {
 }
 
 /// ln P(f > best + tradeoff).
+///
+/// ```
+/// use bayesopt::acquisition::ProbabilityOfImprovement;
+/// use bayesopt::{Optimizer, Space};
+///
+/// let builder = Optimizer::maximize(Space::from_bounds([0.0..=1.0])?);
+/// let mut optimizer = builder.acquisition(ProbabilityOfImprovement::default()).build()?;
+/// for (x, y) in [(0.0, 0.0), (0.1, 0.3), (0.2, 0.6), (0.4, 0.9), (1.0, 0.1)] {
+///     optimizer.add([x], y)?;
+/// }
+/// // A short step uphill is likelier to gain than a long one.
+/// let scores = optimizer.scores([[0.42], [0.8]])?;
+/// assert!(scores[0] > scores[1]);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ProbabilityOfImprovement {
@@ -80,6 +110,21 @@ impl Acquisition for ProbabilityOfImprovement {
 }
 
 /// μ + βσ.
+///
+/// ```
+/// use bayesopt::acquisition::UpperConfidenceBound;
+/// use bayesopt::{Optimizer, Space};
+///
+/// let builder = Optimizer::maximize(Space::from_bounds([0.0..=1.0])?);
+/// let mut optimizer = builder.acquisition(UpperConfidenceBound::new(5.0)).build()?;
+/// for (x, y) in [(0.0, 0.0), (0.1, 0.3), (0.2, 0.6), (0.4, 0.9), (1.0, 0.1)] {
+///     optimizer.add([x], y)?;
+/// }
+/// // With a large β, an unknown point beats the best result.
+/// let scores = optimizer.scores([[0.6], [0.4]])?;
+/// assert!(scores[0] > scores[1]);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct UpperConfidenceBound {
@@ -125,6 +170,21 @@ impl Acquisition for UpperConfidenceBound {
 }
 
 /// ln σ: the point about which least is known, good or not.
+///
+/// ```
+/// use bayesopt::acquisition::LargestVariance;
+/// use bayesopt::{Optimizer, Space};
+///
+/// let builder = Optimizer::maximize(Space::from_bounds([0.0..=1.0])?);
+/// let mut optimizer = builder.acquisition(LargestVariance).build()?;
+/// for (x, y) in [(0.0, 0.0), (0.1, 0.3), (0.2, 0.6), (0.4, 0.9), (1.0, 0.1)] {
+///     optimizer.add([x], y)?;
+/// }
+/// // The middle of the widest gap is least known.
+/// let scores = optimizer.scores([[0.7], [0.3]])?;
+/// assert!(scores[0] > scores[1]);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct LargestVariance;
 
@@ -139,6 +199,21 @@ impl Acquisition for LargestVariance {
 }
 
 /// μ: the point that the model believes is best, with no exploration.
+///
+/// ```
+/// use bayesopt::acquisition::PosteriorMean;
+/// use bayesopt::{Optimizer, Space};
+///
+/// let builder = Optimizer::maximize(Space::from_bounds([0.0..=1.0])?);
+/// let mut optimizer = builder.acquisition(PosteriorMean).build()?;
+/// for (x, y) in [(0.0, 0.0), (0.1, 0.3), (0.2, 0.6), (0.4, 0.9), (1.0, 0.1)] {
+///     optimizer.add([x], y)?;
+/// }
+/// // The best result beats an unknown point.
+/// let scores = optimizer.scores([[0.4], [0.8]])?;
+/// assert!(scores[0] > scores[1]);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PosteriorMean;
 

@@ -13,6 +13,24 @@ use crate::{Dual, Error, Random, Result};
 ///
 /// The front is that of the posterior means at the probably feasible results, so that a lucky value
 /// does not hide a gain.
+///
+/// ```
+/// use bayesopt::acquisition::HypervolumeImprovement;
+/// use bayesopt::{Objective, Optimizer, Space};
+///
+/// let mut optimizer = Optimizer::builder(Space::from_bounds([-1.0..=1.0])?)
+///     .objective(Objective::minimize("a"))
+///     .objective(Objective::minimize("b"))
+///     .acquisition(HypervolumeImprovement)
+///     .build()?;
+/// for x in [-1.0, -0.5, 0.0, 0.9, 1.0_f64] {
+///     optimizer.add([x], [("a", x.powi(2)), ("b", (x - 1.0).powi(2))])?;
+/// }
+/// // The front runs from 0 to 1.
+/// let scores = optimizer.scores([[0.5], [-0.8]])?;
+/// assert!(scores[0] > scores[1]);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct HypervolumeImprovement;
 

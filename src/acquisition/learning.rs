@@ -23,6 +23,21 @@ fn references(beliefs: &Beliefs, random: &mut Random) -> Result<Array2<f64>> {
 
 /// The logarithm of the variance that a result at x would remove, on average over the region:
 /// ln Eᵣ Cov(x, r)² / (σ²(x) + noise). With several objectives, the sum of their logarithms.
+///
+/// ```
+/// use bayesopt::acquisition::VarianceReduction;
+/// use bayesopt::{Optimizer, Space};
+///
+/// let builder = Optimizer::maximize(Space::from_bounds([0.0..=1.0])?);
+/// let mut optimizer = builder.acquisition(VarianceReduction).build()?;
+/// for (x, y) in [(0.0, 0.0), (0.1, 0.3), (0.2, 0.6), (0.4, 0.9), (1.0, 0.1)] {
+///     optimizer.add([x], y)?;
+/// }
+/// // A result in the widest gap teaches most.
+/// let scores = optimizer.scores([[0.7], [0.15]])?;
+/// assert!(scores[0] > scores[1]);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct VarianceReduction;
 
@@ -105,6 +120,21 @@ impl Score for Reduction {
 
 /// Another acquisition, weighted by a power of the information density: the mean of
 /// 1/(1 + distance) to the points of the region. It favours typical rows over outliers.
+///
+/// ```
+/// use bayesopt::acquisition::{DensityWeighted, LargestVariance};
+/// use bayesopt::{Optimizer, Space};
+///
+/// let builder = Optimizer::maximize(Space::from_bounds([0.0..=1.0])?);
+/// let mut optimizer = builder.acquisition(DensityWeighted::new(LargestVariance, 50.0)).build()?;
+/// for x in [0.2, 0.4, 0.6] {
+///     optimizer.add([x], x)?;
+/// }
+/// // The edge is less known, but the middle is more typical.
+/// let scores = optimizer.scores([[0.5], [1.0]])?;
+/// assert!(scores[0] > scores[1]);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct DensityWeighted {
     acquisition: Arc<dyn Acquisition>,

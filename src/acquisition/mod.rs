@@ -44,6 +44,7 @@ use crate::search::Score;
 use crate::{Error, Random, Result};
 
 /// What kind of number a score is, which says how weights such as feasibility apply to it.
+/// [`Acquisition`] has an example.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ScoreKind {
     /// The logarithm of a worth. Log weights are added to it.
@@ -56,6 +57,32 @@ pub enum ScoreKind {
 }
 
 /// A rule that turns beliefs into a score for each point.
+///
+/// ```
+/// use bayesopt::acquisition::{Acquisition, Beliefs, Limit, ScoreKind};
+/// use bayesopt::{Optimizer, Random, Result, Space, search::Score};
+///
+/// /// The log probability that the objective lands from 4 to 5.
+/// struct InBand;
+///
+/// impl Acquisition for InBand {
+///     fn kind(&self) -> ScoreKind {
+///         ScoreKind::Log
+///     }
+///
+///     fn prepare(&self, beliefs: &Beliefs, _: &mut Random) -> Result<Box<dyn Score>> {
+///         Ok(Box::new(Limit { model: beliefs.objective().clone(), min: Some(4.0), max: Some(5.0) }))
+///     }
+/// }
+///
+/// let mut optimizer = Optimizer::maximize(Space::from_bounds([0.0..=9.0])?).acquisition(InBand).build()?;
+/// for x in [0.0, 3.0, 6.0, 9.0] {
+///     optimizer.add([x], x)?;
+/// }
+/// let scores = optimizer.scores([[4.5], [8.0]])?;
+/// assert!(scores[0] > scores[1]);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 pub trait Acquisition: Send + Sync {
     /// What errors call it.
     fn name(&self) -> String {
@@ -66,6 +93,9 @@ pub trait Acquisition: Send + Sync {
     fn kind(&self) -> ScoreKind;
 
     /// Refuses settings, or a number of objectives, with which it cannot work.
+    ///
+    /// # Errors
+    /// If it cannot work. By default it takes one objective only.
     fn check(&self, objectives: usize) -> Result<()> {
         require_one_objective(self.name(), objectives)
     }
@@ -82,6 +112,9 @@ pub trait Acquisition: Send + Sync {
     }
 
     /// Makes the score for one pick.
+    ///
+    /// # Errors
+    /// If a model misbehaves, or does not offer what the score needs.
     fn prepare(&self, beliefs: &Beliefs, random: &mut Random) -> Result<Box<dyn Score>>;
 }
 

@@ -11,6 +11,7 @@ use crate::{Dual, Random, Result};
 const LEAST_SD: f64 = 1e-12;
 
 /// What is believed at one point, on the model's scale, where larger is better.
+/// [`Pointwise`] has an example.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Belief<'a> {

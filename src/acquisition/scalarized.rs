@@ -17,6 +17,24 @@ const LEAST_GAIN: f64 = 2e-5;
 ///
 /// Each pick draws a direction w and improves minₖ (fₖ − referenceₖ)/wₖ: how far the front reaches
 /// that way. Unlike a weighted sum, this also finds the hollow parts of a front.
+///
+/// ```
+/// use bayesopt::acquisition::Scalarized;
+/// use bayesopt::{Objective, Optimizer, Space};
+///
+/// let mut optimizer = Optimizer::builder(Space::from_bounds([-1.0..=1.0])?)
+///     .objective(Objective::minimize("a"))
+///     .objective(Objective::minimize("b"))
+///     .acquisition(Scalarized)
+///     .build()?;
+/// for x in [-1.0, -0.5, 0.0, 0.9, 1.0_f64] {
+///     optimizer.add([x], [("a", x.powi(2)), ("b", (x - 1.0).powi(2))])?;
+/// }
+/// // The front runs from 0 to 1.
+/// let scores = optimizer.scores([[0.5], [-0.8]])?;
+/// assert!(scores[0] > scores[1]);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Scalarized;
 

@@ -10,6 +10,26 @@ const SOFTNESS: f64 = 0.1;
 /// An acquisition's score, checked, and multiplied by weights such as the probability of feasibility.
 ///
 /// With any weight it is a logarithm, whatever the acquisition's [`ScoreKind`].
+///
+/// ```
+/// use bayesopt::acquisition::{Beliefs, Limit, PosteriorMean, Weighted};
+/// use bayesopt::ndarray::array;
+/// use bayesopt::rand::SeedableRng;
+/// use bayesopt::search::{Region, Score};
+/// use bayesopt::surrogate::{Data, GaussianProcess, Surrogate};
+///
+/// let space = bayesopt::Space::from_bounds([0.0..=4.0])?;
+/// let (x, y) = (array![[0.0], [1.0], [2.0], [3.0], [4.0]], array![0.0, 1.0, 4.0, 9.0, 16.0]);
+/// let data = Data::new(&space, x.view(), y.view())?;
+/// let model = GaussianProcess::default().fit(&data)?;
+/// let cap = Limit { model: model.clone(), min: None, max: Some(7.0) };
+/// let beliefs = Beliefs::new(vec![model], vec![cap], &Region::new(&space))?;
+/// let score = Weighted::new(&PosteriorMean, &beliefs, &mut bayesopt::Random::seed_from_u64(0))?;
+/// // The mean is higher at 4, but there it breaks the limit.
+/// let scores = score.evaluate(space.encode_all([[2.2], [4.0]])?.view(), None)?;
+/// assert!(scores[0] > scores[1]);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 pub struct Weighted {
     name: String,
     kind: ScoreKind,
@@ -22,6 +42,9 @@ pub struct Weighted {
 impl Weighted {
     /// The score of `acquisition`, weighted by the probability that each of the limits holds and
     /// that the trial succeeds.
+    ///
+    /// # Errors
+    /// Those of [`Acquisition::prepare`].
     pub fn new(
         acquisition: &dyn Acquisition,
         beliefs: &Beliefs,

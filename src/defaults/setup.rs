@@ -8,6 +8,15 @@ use crate::surrogate::{GaussianProcess, Model, Surrogate};
 use crate::{Design, Error, Problem, Result, Space};
 
 /// The initial design that a strategy wants, unless the user says otherwise.
+///
+/// ```
+/// use bayesopt::strategy::{Standard, Strategy};
+///
+/// let optimizer = bayesopt::Optimizer::minimize(bayesopt::Space::from_bounds([0.0..=1.0])?).build()?;
+/// let start = Standard::default().start(optimizer.setup());
+/// assert!(start.is_some_and(|start| start.size >= 2));
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Start {
     /// How many points.
@@ -75,6 +84,9 @@ impl Setup {
     }
 
     /// Refuses an [`acquisition`](Self::acquisition) that does not suit the objectives.
+    ///
+    /// # Errors
+    /// Those of [`Acquisition::check`].
     pub fn check_acquisition(&self) -> Result<()> {
         self.acquisition().check(self.objectives.len())
     }

@@ -40,14 +40,17 @@ pub trait KernelExt: Kernel + Sized {
 impl<K: Kernel> KernelExt for K {}
 
 /// k₁ + w k₂, with w fitted as `weight`. Made by [`KernelExt::plus`].
+/// [`KernelExt`] has an example.
 #[derive(Clone, Debug)]
 pub struct Sum<A, B>(A, B);
 
 /// k₁ k₂. Made by [`KernelExt::times`].
+/// [`KernelExt`] has an example.
 #[derive(Clone, Debug)]
 pub struct Product<A, B>(A, B);
 
 /// A kernel that sees only some parameters. Made by [`KernelExt::on`].
+/// [`KernelExt`] has an example.
 #[derive(Clone, Debug)]
 pub struct Restricted<K> {
     kernel: K,

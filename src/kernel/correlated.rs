@@ -38,12 +38,18 @@ pub struct Correlated {
 impl Correlated {
     /// P is the Hessian of the outcome at its optimum, with its sign made positive. So the Hessian
     /// at a maximum serves as well as that at a minimum.
+    ///
+    /// # Errors
+    /// If the matrix is not square, symmetric and definite.
     pub fn from_hessian(hessian: ArrayView2<f64>) -> Result<Self> {
         let sign = hessian.first().map_or(1.0, |entry| entry.signum());
         Ok(Self { is_hessian: true, ..Self::new(factorised((&hessian * sign).view(), "Hessian")?) })
     }
 
     /// P is the inverse of `covariance`, whose diagonal holds squared length scales.
+    ///
+    /// # Errors
+    /// If the matrix is not square, symmetric and positive definite.
     pub fn from_covariance(covariance: ArrayView2<f64>) -> Result<Self> {
         Self::from_precision(factorised(covariance, "covariance")?.inverse().view())
     }

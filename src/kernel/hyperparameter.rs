@@ -3,6 +3,21 @@ use crate::{Error, Result};
 /// A number that shapes a kernel and is fitted to the results.
 ///
 /// A name such as `length.x` belongs to the family `length`.
+///
+/// ```
+/// use bayesopt::kernel::{Hyperparameter, Stationary};
+/// use bayesopt::ndarray::array;
+/// use bayesopt::surrogate::{Data, GaussianProcess, Surrogate};
+///
+/// let space = bayesopt::Space::from_bounds([0.0..=4.0])?;
+/// let (x, y) = (array![[0.0], [1.0], [2.0], [3.0], [4.0]], array![0.0, 1.0, 4.0, 9.0, 16.0]);
+/// let data = Data::new(&space, x.view(), y.view())?;
+/// let tail = Hyperparameter::positive("tail", 1.0).bounds(0.5, 4.0);
+/// let kernel = Stationary::new("cauchy", [tail], |r2, [tail]| (1.0 + r2).powf(-tail));
+/// let model = GaussianProcess::new(kernel).fit(&data)?;
+/// assert!((0.49..4.01).contains(&model.fit().hyperparameters["tail"]));
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hyperparameter {
     pub(crate) name: String,

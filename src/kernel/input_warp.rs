@@ -8,6 +8,20 @@ use crate::{Dual, Result, Space};
 ///
 /// The warp is ln(1 + (eᵃ − 1) x)/a: the log scale of a quantity whose ends are a factor of eᵃ apart.
 /// a is fitted as `skew.<parameter>`. At 0 nothing is warped, and below 0 the upper end is stretched.
+///
+/// ```
+/// use bayesopt::kernel::{KernelExt, Stationary};
+/// use bayesopt::ndarray::array;
+/// use bayesopt::surrogate::{Data, GaussianProcess, Surrogate};
+///
+/// let space = bayesopt::Space::from_bounds([0.0..=4.0])?;
+/// let (x, y) = (array![[0.0], [1.0], [2.0], [3.0], [4.0]], array![0.0, 1.0, 4.0, 9.0, 16.0]);
+/// let data = Data::new(&space, x.view(), y.view())?;
+/// let kernel = Stationary::matern52().warped();
+/// let model = GaussianProcess::new(kernel).fit(&data)?;
+/// assert!(model.fit().hyperparameters.contains_key("skew.x0"));
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct InputWarped<K>(pub(super) K);
 

@@ -7,6 +7,20 @@ use crate::{Result, Space};
 /// c + (a − ½)ᵀ(b − ½) over the axes that are not categorical, with c fitted as `offset`.
 ///
 /// Its functions are planes; those of its product with itself are quadratics.
+///
+/// ```
+/// use bayesopt::kernel::{KernelExt, Linear};
+/// use bayesopt::ndarray::array;
+/// use bayesopt::surrogate::{Data, GaussianProcess, Surrogate};
+///
+/// let space = bayesopt::Space::from_bounds([0.0..=4.0])?;
+/// let (x, y) = (array![[0.0], [1.0], [2.0], [3.0], [4.0]], array![0.0, 1.0, 4.0, 9.0, 16.0]);
+/// let data = Data::new(&space, x.view(), y.view())?;
+/// let kernel = Linear.times(Linear);
+/// let model = GaussianProcess::new(kernel).fit(&data)?;
+/// assert!((model.estimate([[2.5]])?.mean[0] - 6.25).abs() < 0.1);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Linear;
 

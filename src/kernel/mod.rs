@@ -35,6 +35,7 @@ use crate::error::type_label;
 use crate::{Random, Result, Space};
 
 /// What a kernel is evaluated under.
+/// [`Kernel`] has an example.
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning<'a> {
     /// The space that the coordinates belong to, which also gives them in the user's units.
@@ -47,6 +48,17 @@ pub struct Tuning<'a> {
 ///
 /// Points come in blocks, one row of coordinates for each. Gradients are contractions with a matrix
 /// of weights, so that no derivative matrix is ever stored.
+///
+/// ```
+/// use bayesopt::kernel::{Kernel, Stationary, Tuning};
+///
+/// let (kernel, space) = (Stationary::matern52(), bayesopt::Space::from_bounds([0.0..=1.0])?);
+/// let values = Vec::from_iter(kernel.hyperparameters(&space)?.iter().map(|each| each.start()));
+/// let x = space.encode_all([[0.0], [0.1], [0.9]])?;
+/// let alike = kernel.covariance(Tuning { space: &space, values: &values }, x.view(), x.view());
+/// assert!(alike[[0, 1]] > alike[[0, 2]]);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 pub trait Kernel: Send + Sync {
     /// What errors and reports call it.
     fn name(&self) -> String {
@@ -54,6 +66,9 @@ pub trait Kernel: Send + Sync {
     }
 
     /// What is to be fitted in `space`, or why the kernel cannot work there.
+    ///
+    /// # Errors
+    /// If its settings do not suit the space.
     fn hyperparameters(&self, space: &Space) -> Result<Vec<Hyperparameter>>;
 
     /// How many hyperparameters there are. Sums and products ask at every call, so make it cheap.

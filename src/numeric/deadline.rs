@@ -4,6 +4,13 @@ use std::time::Duration;
 use web_time::Instant;
 
 /// The moment at which fits and searches stop and return the best they have. The default is never.
+///
+/// ```
+/// use bayesopt::Deadline;
+///
+/// assert!(Deadline::after(std::time::Duration::ZERO).has_passed());
+/// assert!(!Deadline::default().has_passed());
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Deadline(Option<Instant>);
 

@@ -3,6 +3,14 @@
 use rand::{RngExt, SeedableRng};
 
 /// The generator behind every random choice. Its stream is the same on every platform.
+///
+/// ```
+/// use bayesopt::Random;
+/// use bayesopt::rand::{RngExt, SeedableRng};
+///
+/// let draw = |seed| Random::seed_from_u64(seed).random::<f64>();
+/// assert_eq!(draw(7), draw(7));
+/// ```
 pub type Random = rand::rngs::Xoshiro256PlusPlus;
 
 /// The generator for one numbered use of a seed.

@@ -11,6 +11,7 @@ use crate::search::{Breadth, Found, Region, Score, Search};
 use crate::{Design, Error, Random, Result};
 
 /// A point to be tried.
+/// [`History`](super::History) has an example.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Candidate {
@@ -130,6 +131,9 @@ impl<'a> Batch<'a> {
     }
 
     /// Adds a point, at the nearest valid setting. It must be open, and within [`region`](Self::region).
+    ///
+    /// # Errors
+    /// If the point is not such a one. The error blames the strategy.
     pub fn push(&mut self, candidate: impl Into<Candidate>) -> Result<()> {
         let (mut candidate, region) = (candidate.into(), self.region());
         let was_inside = region.contains(&candidate.x);
@@ -153,6 +157,9 @@ impl<'a> Batch<'a> {
     }
 
     /// The outlook's score for the next point: aware of all that is awaited, and weighted.
+    ///
+    /// # Errors
+    /// If a model or the acquisition misbehaves.
     pub fn score(&mut self, outlook: &mut Outlook) -> Result<Weighted> {
         let awaited = self.awaited();
         let (new, beliefs) = (
@@ -178,6 +185,9 @@ impl<'a> Batch<'a> {
     }
 
     /// The best open point of `score` in `region`, apart from the awaited ones if it can be.
+    ///
+    /// # Errors
+    /// Those of `score`.
     pub fn search(
         &mut self,
         score: &dyn Score,
@@ -242,6 +252,9 @@ impl<'a> Batch<'a> {
     }
 
     /// The best next point of `outlook` in `region`. It is not added.
+    ///
+    /// # Errors
+    /// If a model or the acquisition misbehaves.
     pub fn find(
         &mut self,
         outlook: &mut Outlook,
@@ -306,6 +319,9 @@ impl<'a> Batch<'a> {
     }
 
     /// Adds points of the initial design until the batch is full or none is left.
+    ///
+    /// # Errors
+    /// Those of [`push`](Self::push).
     pub fn spread(&mut self, start: Start) -> Result<()> {
         let (setup, mut random) = (self.round.setup, self.random.clone());
         let size = start.size.max(self.wanted);

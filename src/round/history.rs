@@ -6,6 +6,29 @@ use crate::numeric::linalg::entries;
 use crate::{Constraint, Problem, Space};
 
 /// The trials so far, as arrays. Finished trials are rows, in the order of their ids.
+///
+/// ```
+/// use bayesopt::strategy::{Batch, Candidate, Memory, Round, Strategy};
+/// use bayesopt::{Optimizer, Result, Space};
+///
+/// /// Tries the middle of the results so far.
+/// struct Centroid;
+///
+/// impl Strategy for Centroid {
+///     fn propose(&self, round: &Round, _: &mut Memory, batch: &mut Batch) -> Result<()> {
+///         let x = &round.history().x;
+///         let middle = Vec::from_iter(x.columns().into_iter().filter_map(|axis| axis.mean()));
+///         batch.push(Candidate::from(middle))
+///     }
+/// }
+///
+/// let builder = Optimizer::minimize(Space::from_bounds([0.0..=8.0])?).initial_size(2);
+/// let mut optimizer = builder.strategy(Centroid).build()?;
+/// optimizer.add([0.0], 3.0)?;
+/// optimizer.add([2.0], 5.0)?;
+/// assert_eq!(optimizer.ask()?.real("x0")?, 1.0);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct History {

@@ -13,6 +13,13 @@ const NOTES: &str = "notes";
 ///
 /// It is emptied when a result is corrected or the settings change, so a strategy must be able to
 /// start again from the history alone. It may come from a damaged file, so check what is read.
+///
+/// ```
+/// let mut memory = bayesopt::strategy::Memory::default();
+/// memory.set("radius", &0.25);
+/// assert_eq!(memory.get("radius"), Some(0.25));
+/// assert_eq!(memory.get::<String>("radius"), None);
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Memory(BTreeMap<String, serde_json::Value>);

@@ -12,6 +12,27 @@ use crate::search::Region;
 use crate::surrogate::spread_rows;
 
 /// Some of the results, and the region that their models speak for.
+///
+/// ```
+/// use bayesopt::strategy::{Batch, Memory, Outlook, Round, Strategy};
+/// use bayesopt::{Optimizer, Result, Space, Stop};
+///
+/// /// Never models more than six results.
+/// struct Frugal;
+///
+/// impl Strategy for Frugal {
+///     fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()> {
+///         let scope = round.overview(6);
+///         assert!(scope.rows().len() <= 6);
+///         let beliefs = round.beliefs_in(&scope, &self.surrogate(round.setup()), memory)?;
+///         batch.fill(&mut Outlook::new(beliefs, round.setup().acquisition()))
+///     }
+/// }
+///
+/// let mut optimizer = Optimizer::minimize(Space::from_bounds([0.0..=8.0])?).strategy(Frugal).build()?;
+/// optimizer.run(&Stop::after(10), |trial| Ok(trial.real("x0")?.sin()))?;
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Scope {
     pub(crate) rows: Vec<usize>,

@@ -13,6 +13,7 @@ use crate::{Error, Result};
 const MEMBERS: usize = 8;
 
 /// What makes a point worth learning.
+/// [`Explore`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

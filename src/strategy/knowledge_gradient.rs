@@ -63,6 +63,9 @@ impl Strategy for BatchKnowledgeGradient {
 impl Batch<'_> {
     /// Fills the batch as [`BatchKnowledgeGradient`] does, from beliefs that know nothing of pending
     /// trials yet.
+    ///
+    /// # Errors
+    /// If a model misbehaves, or has no joint covariance.
     pub fn fill_by_knowledge_gradient(&mut self, beliefs: Beliefs) -> Result<()> {
         let (deadline, pending) = (self.round().deadline, self.awaited());
         let contenders = Contenders::new(&beliefs, Contenders::WHOLE, deadline, self.random())?;

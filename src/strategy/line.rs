@@ -10,6 +10,7 @@ use crate::strategy::{Auto, Batch, Memory, Round, Setup, Start, Strategy};
 use crate::surrogate::Surrogate;
 
 /// Which way a [`Line`] runs.
+/// [`Line`] has an example.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -27,6 +28,19 @@ pub enum Direction {
 /// LineBO: each point is the best of the acquisition on a line through the incumbent.
 ///
 /// A line cannot change a category, so those get steps of their own, in proportion to their number.
+///
+/// ```
+/// use bayesopt::strategy::{Direction, Line};
+/// use bayesopt::{Optimizer, Space};
+///
+/// let builder = Optimizer::minimize(Space::from_bounds([0.0..=1.0, 0.0..=1.0])?).initial_size(2);
+/// let mut optimizer = builder.strategy(Line::new(Direction::Coordinate)).build()?;
+/// optimizer.add([0.5, 0.5], 0.0)?;
+/// optimizer.add([0.9, 0.1], 1.0)?;
+/// let trial = optimizer.ask()?;
+/// assert!(trial.real("x0")? == 0.5 || trial.real("x1")? == 0.5);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

@@ -52,6 +52,9 @@ pub trait Strategy: Send + Sync {
     }
 
     /// Refuses settings and parts with which it cannot work.
+    ///
+    /// # Errors
+    /// If it cannot work with them. [`build`](crate::OptimizerBuilder::build) returns the error.
     fn check(&self, setup: &Setup) -> Result<()> {
         setup.check_acquisition()
     }
@@ -78,9 +81,15 @@ pub trait Strategy: Send + Sync {
     }
 
     /// Adds points to `batch` until it is full, or none is left.
+    ///
+    /// # Errors
+    /// If a part misbehaves, or with [`Error::Stuck`](crate::Error::Stuck) if it will not suggest a point.
     fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()>;
 
     /// The coordinates of the point that it believes is best.
+    ///
+    /// # Errors
+    /// If there are no results, or no model can be fitted.
     fn recommend(&self, round: &Round, memory: &mut Memory) -> Result<Vec<f64>> {
         best_mean_anywhere(round, &round.beliefs(&self.surrogate(round.setup()), memory)?)
     }

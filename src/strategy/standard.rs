@@ -5,6 +5,16 @@ use crate::Result;
 
 /// The textbook loop: one model of all the results, and the best point of the acquisition over the
 /// whole space. Each pick of a batch expects the earlier ones to come out as predicted.
+///
+/// ```
+/// use bayesopt::{Optimizer, Space, Stop, strategy::Standard};
+///
+/// let builder = Optimizer::minimize(Space::from_bounds([-2.0..=2.0])?);
+/// let mut optimizer = builder.strategy(Standard::default()).build()?;
+/// optimizer.run(&Stop::after(12), |trial| Ok((trial.real("x0")? - 1.0).powi(2)))?;
+/// assert!((optimizer.recommend()?.real("x0")? - 1.0).abs() < 0.1);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

@@ -9,6 +9,15 @@ use crate::{Error, Pool, Result, Space};
 ///
 /// Without `parameters`, every column is an input but the outcomes, the `label` and those in `ignore`. With them,
 /// the columns of those names are.
+///
+/// ```
+/// use bayesopt::study::PoolChoice;
+///
+/// let mut pool = PoolChoice::new("screen.csv");
+/// pool.ignore.push("supplier".into());
+/// assert_eq!(pool, serde_json::from_str(r#"{"path": "screen.csv", "ignore": ["supplier"]}"#)?);
+/// # Ok::<(), serde_json::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

@@ -8,6 +8,13 @@ use crate::{Error, Point, Result, Space, Status};
 
 /// An earlier study of a similar problem: its `results`, or the `path` of a saved study or a sheet.
 /// See [`OptimizerBuilder::related`](crate::OptimizerBuilder::related).
+///
+/// ```
+/// let text = r#"{"results": [{"params": {"heat": 60}, "values": {"yield": 71.5}}]}"#;
+/// let related: bayesopt::study::RelatedChoice = serde_json::from_str(text)?;
+/// assert_eq!(related.results[0].values["yield"], Some(71.5));
+/// # Ok::<(), serde_json::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -21,6 +28,7 @@ pub struct RelatedChoice {
 }
 
 /// One result of an earlier study.
+/// [`RelatedChoice`] has an example.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

@@ -6,6 +6,18 @@ use crate::numeric::vector::range;
 use crate::{Error, Result, Space};
 
 /// The results for one outcome, as a surrogate sees them.
+///
+/// ```
+/// use bayesopt::ndarray::array;
+/// use bayesopt::surrogate::Data;
+///
+/// let space = bayesopt::Space::from_bounds([0.0..=4.0])?;
+/// let data = Data::new(&space, array![[1.0], [3.0]].view(), array![20.0, 50.0].view())?.minimizing();
+/// assert_eq!(data.x(), array![[0.25], [0.75]]);
+/// // On the model's scale, larger is better.
+/// assert!(data.y()[0] > data.y()[1]);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Data {
     space: Space,
@@ -23,6 +35,9 @@ pub struct Data {
 
 impl Data {
     /// Results in the user's units, one point a row, with a category given as its index.
+    ///
+    /// # Errors
+    /// If a point does not suit the space, or as for [`from_coordinates`](Self::from_coordinates).
     pub fn new(space: &Space, points: ArrayView2<f64>, values: ArrayView1<f64>) -> Result<Self> {
         let mut x = points.to_owned();
         for (mut column, axis) in x.columns_mut().into_iter().zip(space.axes()) {
@@ -34,6 +49,9 @@ impl Data {
     }
 
     /// Results whose points are already coordinates. The values are in the user's units.
+    ///
+    /// # Errors
+    /// If there are no results, the shapes disagree, or a number is not finite.
     pub fn from_coordinates(space: &Space, x: Array2<f64>, values: Array1<f64>) -> Result<Self> {
         if x.dim() != (values.len(), space.dimension()) {
             let ((rows, columns), count, dimension) = (x.dim(), values.len(), space.dimension());
@@ -69,6 +87,9 @@ impl Data {
 
     /// Gives the deviation of the noise in the user's units: one number for all results, or one for
     /// each. Where it is NaN, the noise is learnt.
+    ///
+    /// # Errors
+    /// If there is neither one deviation nor one for each result, or one is negative or infinite.
     pub fn with_noise(mut self, deviations: &[f64]) -> Result<Self> {
         if ![1, self.len()].contains(&deviations.len()) {
             return Err(Error::invalid(format!(

@@ -6,6 +6,7 @@ use super::Warp;
 use crate::Deadline;
 
 /// What a fit chose, as plain data.
+/// [`Fitting`] has an example.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -34,6 +35,7 @@ pub struct Fit {
 }
 
 /// How much work a fit deserves.
+/// [`Fitting`] has an example.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Effort {
@@ -47,6 +49,23 @@ pub enum Effort {
 }
 
 /// The circumstances of a fit.
+///
+/// ```
+/// use bayesopt::ndarray::array;
+/// use bayesopt::surrogate::{Data, Effort, Fitting, GaussianProcess, Surrogate};
+///
+/// let space = bayesopt::Space::from_bounds([0.0..=4.0])?;
+/// let (x, y) = (array![[0.0], [1.0], [2.0], [3.0], [4.0]], array![0.0, 1.0, 4.0, 9.0, 16.0]);
+/// let data = Data::new(&space, x.view(), y.view())?;
+/// let process = GaussianProcess::default();
+/// let first = process.fit(&data.select(&[0, 1, 2, 3]))?;
+/// let mut fitting = Fitting::default();
+/// (fitting.previous, fitting.effort) = (Some(first.fit()), Effort::Keep);
+/// let second = process.refit(&data, fitting)?;
+/// let lengths = [&first, &second].map(|model| model.fit().hyperparameters["length.x0"]);
+/// assert!((lengths[0] - lengths[1]).abs() < 1e-9);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Fitting<'a> {

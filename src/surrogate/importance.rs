@@ -11,6 +11,9 @@ impl Model {
     ///
     /// These are total Sobol' indices on the model's scale, so an interaction counts for each parameter
     /// in it. A flat model gives equal shares.
+    ///
+    /// # Errors
+    /// As for [`predict`](Self::predict).
     pub fn importances(&self) -> Result<Vec<f64>> {
         let axes = self.data().space().axes();
         let draw = |scramble| {

@@ -55,6 +55,7 @@ use crate::error::type_label;
 use crate::{Result, Space};
 
 /// Something that can be fitted to results. It holds settings only; what it learns is in the [`Model`].
+/// [`Posterior`] has an example.
 pub trait Surrogate: Send + Sync {
     /// What errors and reports call it.
     fn name(&self) -> String {
@@ -62,14 +63,23 @@ pub trait Surrogate: Send + Sync {
     }
 
     /// Refuses a space in which it cannot work.
+    ///
+    /// # Errors
+    /// If its settings do not suit the space.
     fn check(&self, _space: &Space) -> Result<()> {
         Ok(())
     }
 
     /// Fits `data`. It may ignore `fitting`, which only offers ways to be quicker.
+    ///
+    /// # Errors
+    /// [`Error::Fit`](crate::Error::Fit) if no model suits the data, or another if a part misbehaves.
     fn refit(&self, data: &Data, fitting: Fitting) -> Result<Model>;
 
     /// Fits `data` from scratch.
+    ///
+    /// # Errors
+    /// As for [`refit`](Self::refit).
     fn fit(&self, data: &Data) -> Result<Model> {
         self.refit(data, Fitting::default())
     }

@@ -13,6 +13,7 @@ use crate::numeric::linalg::block;
 use crate::{Error, Point, Random, Result};
 
 /// Predictions in the user's units, without observation noise.
+/// The [module](super) has an example.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Estimate {
@@ -126,11 +127,17 @@ impl Model {
     }
 
     /// The mean and deviation at each point, all in the user's units.
+    ///
+    /// # Errors
+    /// If a point does not suit the space, or as for [`predict`](Self::predict).
     pub fn estimate(&self, points: impl IntoIterator<Item = impl Into<Point>>) -> Result<Estimate> {
         self.estimate_at(self.data.space().encode_all(points)?.view())
     }
 
     /// The mean and deviation in the user's units at each row of coordinates, however many.
+    ///
+    /// # Errors
+    /// As for [`predict`](Self::predict).
     pub fn estimate_at(&self, x: ArrayView2<f64>) -> Result<Estimate> {
         let blocks: Vec<_> = x.axis_chunks_iter(Axis(0), 256).collect();
         let moments = |block: ArrayView2<f64>| -> Result<Vec<(f64, f64)>> {
@@ -153,6 +160,9 @@ impl Model {
 
     /// The model after one more result in the user's units, with nothing refitted. For a Gaussian
     /// process this costs O(n²).
+    ///
+    /// # Errors
+    /// If the point does not suit the space, or the posterior cannot be conditioned on the result.
     pub fn update(&self, point: impl Into<Point>, value: f64) -> Result<Self> {
         let (x, y) = (self.data.space().encode(point)?, [self.scale().to_model(value)]);
         Ok(self.with_posterior(self.posterior.condition(
@@ -163,11 +173,17 @@ impl Model {
     }
 
     /// [`Posterior::predict`], with the answer checked.
+    ///
+    /// # Errors
+    /// If the posterior fails, or its answer is not finite or has the wrong shape.
     pub fn predict(&self, x: ArrayView2<f64>) -> Result<Prediction> {
         self.checked(self.posterior.predict(x)?, x)
     }
 
     /// [`Posterior::predict_with_gradients`], by differences if the posterior has none.
+    ///
+    /// # Errors
+    /// As for [`predict`](Self::predict).
     pub fn predict_with_gradients(&self, x: ArrayView2<f64>) -> Result<(Prediction, Gradients)> {
         let (prediction, gradients) = match self.posterior.predict_with_gradients(x) {
             Err(Error::Unsupported(_)) => {
@@ -190,6 +206,9 @@ impl Model {
     }
 
     /// [`Posterior::mean`], with the answer checked, for any number of points.
+    ///
+    /// # Errors
+    /// As for [`predict`](Self::predict).
     pub fn mean(&self, x: ArrayView2<f64>) -> Result<Array1<f64>> {
         let mut means = Vec::with_capacity(x.nrows());
         for block in x.axis_chunks_iter(Axis(0), 256) {
@@ -216,6 +235,9 @@ impl Model {
     }
 
     /// `count` joint draws of the function at rows of coordinates, on the model's scale, one draw a row.
+    ///
+    /// # Errors
+    /// If the posterior has no joint covariance, or misbehaves.
     pub fn sample(
         &self,
         x: ArrayView2<f64>,
@@ -228,6 +250,9 @@ impl Model {
     /// One function drawn from the model, as a model that has it as its mean.
     ///
     /// A posterior with no paths of its own is sampled jointly on a finite set, and interpolated.
+    ///
+    /// # Errors
+    /// If the posterior has neither paths nor a joint covariance, or misbehaves.
     pub fn sample_path(&self, random: &mut Random) -> Result<Self> {
         let path = match self.posterior.sample_path(random) {
             Err(Error::Unsupported(_)) => {

@@ -6,6 +6,7 @@ use crate::error::type_label;
 use crate::{Error, Random, Result};
 
 /// The belief about the function at each of some points, on the model's scale and without noise.
+/// [`Posterior`] has an example.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prediction {
     /// The expected value at each point.
@@ -15,6 +16,19 @@ pub struct Prediction {
 }
 
 /// The gradients of a [`Prediction`], one row for each point.
+///
+/// ```
+/// use bayesopt::ndarray::array;
+/// use bayesopt::surrogate::{Data, GaussianProcess, Surrogate};
+///
+/// let space = bayesopt::Space::from_bounds([0.0..=4.0])?;
+/// let (x, y) = (array![[0.0], [1.0], [2.0], [3.0], [4.0]], array![0.0, 1.0, 4.0, 9.0, 16.0]);
+/// let data = Data::new(&space, x.view(), y.view())?;
+/// let model = GaussianProcess::default().fit(&data)?;
+/// let (_, gradients) = model.predict_with_gradients(space.encode_all([[2.5]])?.view())?;
+/// assert!(gradients.mean[[0, 0]] > 0.0);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gradients {
     /// The gradient of the mean.
@@ -27,6 +41,32 @@ pub struct Gradients {
 ///
 /// Only [`predict`](Self::predict) is required. The rest default to [`Error::Unsupported`], and
 /// [`Model`](super::Model) makes up for gradients and for conditioning.
+///
+/// ```
+/// use bayesopt::ndarray::{Array1, ArrayView2, array};
+/// use bayesopt::surrogate::{Data, Fitting, Model, Posterior, Prediction, Surrogate};
+/// use bayesopt::{Result, Space};
+///
+/// /// Expects the average result everywhere, which is 0 on the model's scale.
+/// struct Average;
+///
+/// impl Posterior for Average {
+///     fn predict(&self, x: ArrayView2<f64>) -> Result<Prediction> {
+///         Ok(Prediction { mean: Array1::zeros(x.nrows()), variance: Array1::ones(x.nrows()) })
+///     }
+/// }
+///
+/// impl Surrogate for Average {
+///     fn refit(&self, data: &Data, _: Fitting) -> Result<Model> {
+///         Ok(Model::new(data, Average))
+///     }
+/// }
+///
+/// let space = Space::from_bounds([0.0..=4.0])?;
+/// let data = Data::new(&space, array![[1.0], [3.0]].view(), array![20.0, 50.0].view())?;
+/// assert!((Average.fit(&data)?.estimate([[0.0]])?.mean[0] - 35.0).abs() < 1e-9);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 pub trait Posterior: Send + Sync {
     /// What errors call it.
     fn name(&self) -> String {
@@ -34,9 +74,15 @@ pub trait Posterior: Send + Sync {
     }
 
     /// The mean and variance at each point.
+    ///
+    /// # Errors
+    /// If the points belong to another space, or a part misbehaves.
     fn predict(&self, x: ArrayView2<f64>) -> Result<Prediction>;
 
     /// The mean alone, where that is cheaper.
+    ///
+    /// # Errors
+    /// As for [`predict`](Self::predict).
     fn mean(&self, x: ArrayView2<f64>) -> Result<Array1<f64>> {
         Ok(self.predict(x)?.mean)
     }
@@ -47,16 +93,25 @@ pub trait Posterior: Send + Sync {
     }
 
     /// The mean and variance, with their gradients.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] if it is not offered.
     fn predict_with_gradients(&self, _x: ArrayView2<f64>) -> Result<(Prediction, Gradients)> {
         Err(Error::Unsupported("gradients"))
     }
 
     /// The matrix Cov(f(aᵢ), f(bⱼ)).
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] if it is not offered.
     fn covariance(&self, _a: ArrayView2<f64>, _b: ArrayView2<f64>) -> Result<Array2<f64>> {
         Err(Error::Unsupported("a joint covariance"))
     }
 
     /// Σⱼ wᵢⱼ ∂Cov(f(aᵢ), f(bⱼ))/∂aᵢ in row i, with `b` held still.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] if it is not offered.
     fn covariance_gradient(
         &self,
         _a: ArrayView2<f64>,
@@ -67,6 +122,9 @@ pub trait Posterior: Send + Sync {
     }
 
     /// The belief after more results, whose noise has the given variance, with nothing refitted.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] if it is not offered.
     fn condition(
         &self,
         _x: ArrayView2<f64>,
@@ -77,11 +135,17 @@ pub trait Posterior: Send + Sync {
     }
 
     /// One function drawn from the belief, as a posterior that has it as its mean.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] if it is not offered.
     fn sample_path(&self, _random: &mut Random) -> Result<Arc<dyn Posterior>> {
         Err(Error::Unsupported("sample paths"))
     }
 
     /// Each fitted result as predicted from all the others, with its noise in the variance.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] if it is not offered.
     fn leave_one_out(&self) -> Result<Prediction> {
         Err(Error::Unsupported("leave-one-out predictions"))
     }

@@ -15,6 +15,17 @@ use crate::{Error, Result};
 pub(super) const INTERVAL: f64 = 1.959_964;
 
 /// How well a surrogate predicts results that it has not seen, all in the user's units.
+///
+/// ```
+/// use bayesopt::{Optimizer, Space};
+///
+/// let mut optimizer = Optimizer::minimize(Space::from_bounds([0.0..=9.0])?).build()?;
+/// for x in (0..10).map(f64::from) {
+///     optimizer.add([x], (x / 3.0).sin())?;
+/// }
+/// assert!(optimizer.cross_validate("value")?.r2 > 0.9);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Validation {
@@ -40,6 +51,9 @@ pub struct Validation {
 impl Validation {
     /// Splits the results into at most `folds` parts, and predicts each from a fresh fit to the rest.
     /// Replicates stay together, so that none gives another away.
+    ///
+    /// # Errors
+    /// If there are too few distinct settings or folds to split by, or a fit fails.
     pub fn new(surrogate: &dyn Surrogate, data: &Data, folds: usize) -> Result<Self> {
         let folds = split(data, folds)?;
         let predicted = folds.par_iter().map(|held_out| predict(surrogate, data, held_out));

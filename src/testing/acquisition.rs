@@ -22,6 +22,9 @@ use crate::{Point, Result};
 /// bayesopt::testing::check_acquisition(&hopeful, &data, [[0.5], [2.0], [3.9]])?;
 /// # Ok::<(), bayesopt::Error>(())
 /// ```
+///
+/// # Errors
+/// The first fault that it finds, or if a point does not suit the space.
 pub fn check_acquisition(
     acquisition: &dyn Acquisition,
     data: &Data,

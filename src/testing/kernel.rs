@@ -22,6 +22,9 @@ use crate::{Point, Result, Space};
 /// assert_eq!(fault.to_string(), "`parabola` is not positive semi-definite");
 /// # Ok::<(), bayesopt::Error>(())
 /// ```
+///
+/// # Errors
+/// The first fault that it finds, or if a point does not suit the space.
 pub fn check_kernel(
     kernel: &dyn Kernel,
     space: &Space,

@@ -18,6 +18,9 @@ use crate::{Error, Point, Result};
 /// bayesopt::testing::check_surrogate(&GaussianProcess::default(), &data, [[0.5], [2.0], [3.9]])?;
 /// # Ok::<(), bayesopt::Error>(())
 /// ```
+///
+/// # Errors
+/// The first fault that it finds, or if a point does not suit the space.
 pub fn check_surrogate(
     surrogate: &dyn Surrogate,
     data: &Data,

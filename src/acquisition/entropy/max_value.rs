@@ -11,6 +11,21 @@ use crate::{Dual, Random, Result};
 const TAIL: f64 = 6.0;
 
 /// Max-value entropy search: the log of what a result reveals about the optimum's value.
+///
+/// ```
+/// use bayesopt::acquisition::MaxValueEntropy;
+/// use bayesopt::{Optimizer, Space};
+///
+/// let builder = Optimizer::maximize(Space::from_bounds([0.0..=1.0])?);
+/// let mut optimizer = builder.acquisition(MaxValueEntropy { samples: 8 }).build()?;
+/// for (x, y) in [(0.0, 0.0), (0.1, 0.3), (0.2, 0.6), (0.4, 0.9), (1.0, 0.1)] {
+///     optimizer.add([x], y)?;
+/// }
+/// // A point among poor results says little of the peak's height.
+/// let scores = optimizer.scores([[0.55], [0.05]])?;
+/// assert!(scores[0] > scores[1]);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct MaxValueEntropy {

@@ -19,6 +19,21 @@ const LEAST_NOISE: f64 = 1e-8;
 /// It is the entropy of the result, less its average entropy given each of some sampled optima.
 /// An optimum must beat the other samples and the best results, by expectation propagation, and
 /// the point that is scored.
+///
+/// ```
+/// use bayesopt::acquisition::PredictiveEntropy;
+/// use bayesopt::{Optimizer, Space};
+///
+/// let builder = Optimizer::maximize(Space::from_bounds([0.0..=1.0])?);
+/// let mut optimizer = builder.acquisition(PredictiveEntropy { samples: 8 }).build()?;
+/// for (x, y) in [(0.0, 0.0), (0.1, 0.3), (0.2, 0.6), (0.4, 0.9), (1.0, 0.1)] {
+///     optimizer.add([x], y)?;
+/// }
+/// // A point among poor results says little of the peak's place.
+/// let scores = optimizer.scores([[0.55], [0.05]])?;
+/// assert!(scores[0] > scores[1]);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct PredictiveEntropy {

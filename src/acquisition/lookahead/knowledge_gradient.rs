@@ -29,6 +29,7 @@ const VALUE_REFINED: usize = 512;
 /// their final recommendation. As an acquisition it scores one more point given the pending ones,
 /// whose results it draws. The strategy [`BatchKnowledgeGradient`](crate::strategy::BatchKnowledgeGradient)
 /// also moves a batch's points together. The surrogate must offer a joint covariance.
+/// [`value`](Self::value) has an example.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct KnowledgeGradient;
 
@@ -51,6 +52,9 @@ impl KnowledgeGradient {
     /// assert!(promising > KnowledgeGradient::value(&model, [[0.0], [0.02]])?);
     /// # Ok::<(), bayesopt::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If there are no points or too many, one does not suit the space, or the model has no joint covariance.
     pub fn value(model: &Model, points: impl IntoIterator<Item = impl Into<Point>>) -> Result<f64> {
         let space = model.data().space();
         let batch = space.encode_all(points)?;

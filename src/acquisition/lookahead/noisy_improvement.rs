@@ -23,6 +23,21 @@ const RESULTS: usize = 48;
 /// Those values are drawn jointly, and given each draw the improvement is exact. The sum is taken in
 /// log space, so it keeps a gradient however hopeless a point is. Over a batch, the improvements of
 /// the picks add up to that of the whole. The surrogate must offer a joint covariance.
+///
+/// ```
+/// use bayesopt::acquisition::NoisyExpectedImprovement;
+/// use bayesopt::{Optimizer, Space};
+///
+/// let builder = Optimizer::maximize(Space::from_bounds([0.0..=1.0])?).noise(0.1);
+/// let mut optimizer = builder.acquisition(NoisyExpectedImprovement).build()?;
+/// for (x, y) in [(0.0, 0.0), (0.1, 0.3), (0.2, 0.6), (0.4, 0.9), (1.0, 0.1)] {
+///     optimizer.add([x], y)?;
+/// }
+/// // Noise does not hide where a gain may lie.
+/// let scores = optimizer.scores([[0.55], [0.05]])?;
+/// assert!(scores[0] > scores[1]);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct NoisyExpectedImprovement;
 

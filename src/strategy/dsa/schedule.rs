@@ -11,6 +11,7 @@ use crate::surrogate::Model;
 use crate::{Error, Random, Result, Space};
 
 /// What a schedule may go by.
+/// [`Schedule`] has an example.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Turn<'a> {
@@ -31,6 +32,27 @@ impl Turn<'_> {
 }
 
 /// A weight for each parameter. A subset is drawn in proportion to them, without replacement.
+///
+/// ```
+/// use bayesopt::strategy::{Dsa, schedule::{Schedule, Turn}};
+/// use bayesopt::{Optimizer, Result, Space};
+///
+/// struct Alternate;
+///
+/// impl Schedule for Alternate {
+///     fn weights(&self, turn: &Turn) -> Result<Vec<f64>> {
+///         Ok(if turn.number % 2 == 0 { vec![1.0, 0.0] } else { vec![0.0, 1.0] })
+///     }
+/// }
+///
+/// let builder = Optimizer::minimize(Space::from_bounds([0.0..=1.0, 0.0..=1.0])?).initial_size(2);
+/// let mut optimizer = builder.strategy(Dsa::default().subset_size(1).schedule(Alternate)).build()?;
+/// optimizer.add([0.5, 0.5], 0.0)?;
+/// optimizer.add([0.9, 0.1], 1.0)?;
+/// let trial = optimizer.ask()?;
+/// assert_eq!((trial.id(), trial.real("x1")?), (2, 0.5));
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 pub trait Schedule: Send + Sync {
     /// What errors call it.
     fn name(&self) -> String {
@@ -38,11 +60,17 @@ pub trait Schedule: Send + Sync {
     }
 
     /// Refuses a space in which it cannot work.
+    ///
+    /// # Errors
+    /// If its settings do not suit the space.
     fn check(&self, _space: &Space) -> Result<()> {
         Ok(())
     }
 
     /// The weights, in the order of the space. A parameter of weight 0 is not drawn.
+    ///
+    /// # Errors
+    /// If a model that it reads misbehaves.
     fn weights(&self, turn: &Turn) -> Result<Vec<f64>>;
 }
 
@@ -78,6 +106,7 @@ pub(super) fn draw(
 }
 
 /// Every parameter is as likely.
+/// It is set as in the example of [`Weights`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Uniform;
 
@@ -88,6 +117,18 @@ impl Schedule for Uniform {
 }
 
 /// The user's weights, in the order of the space.
+///
+/// ```
+/// use bayesopt::strategy::{Dsa, schedule::Weights};
+/// use bayesopt::{Optimizer, Space};
+///
+/// let builder = Optimizer::minimize(Space::from_bounds([0.0..=1.0, 0.0..=1.0])?).initial_size(2);
+/// let mut optimizer = builder.strategy(Dsa::default().subset_size(1).schedule(Weights(vec![0.0, 1.0]))).build()?;
+/// optimizer.add([0.5, 0.5], 0.0)?;
+/// optimizer.add([0.9, 0.1], 1.0)?;
+/// assert_eq!(optimizer.ask()?.real("x0")?, 0.5);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Weights(pub Vec<f64>);
 
@@ -127,6 +168,7 @@ impl Schedule for Weights {
 /// The published weights: the eigenvalues of the inputs' covariance, refreshed every 50 results.
 ///
 /// They are handed to the parameters largest first, so they do not measure importance.
+/// It is set as in the example of [`Weights`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct InputPca;
 
@@ -146,6 +188,7 @@ impl Schedule for InputPca {
 
 /// Half by each parameter's share of the model's variation near the incumbent, and half uniform, so
 /// that a parameter which looks idle is still tried.
+/// It is set as in the example of [`Weights`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Importance;
 
@@ -162,6 +205,7 @@ impl Schedule for Importance {
 }
 
 /// The parameters in order, a subset at a time. Each pass starts one further on, so that partners change.
+/// It is set as in the example of [`Weights`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cycle;
 

@@ -13,6 +13,9 @@ const CLIMBS: usize = 12;
 impl Correlated {
     /// The kernel that best explains archived results, [`frozen`](Self::frozen). `points` are in the
     /// user's units, one a row. The optimum may have moved since: only the couplings are kept.
+    ///
+    /// # Errors
+    /// If the archive is too small or too uniform to learn from, or a number is not finite.
     pub fn from_archive(points: ArrayView2<f64>, values: ArrayView1<f64>) -> Result<Self> {
         let ranges: Vec<_> = points.columns().into_iter().map(range).collect();
         if let Some(column) = ranges.iter().position(|(low, high)| low >= high) {

@@ -8,6 +8,20 @@ use crate::numeric::vector::range;
 /// A reshaping of the results that keeps their order, so that a stationary model suits them.
 ///
 /// Beyond the best and worst results it goes on as a straight line, so it holds for any value.
+///
+/// ```
+/// use bayesopt::ndarray::array;
+/// use bayesopt::surrogate::{Data, Warp};
+///
+/// let space = bayesopt::Space::from_bounds([0.0..=4.0])?;
+/// let (x, y) = (array![[0.0], [1.0], [2.0], [3.0], [4.0]], array![0.0, 1.0, 4.0, 9.0, 16.0]);
+/// let data = Data::new(&space, x.view(), y.view())?;
+/// // The gap between the two worst results, on the model's scale.
+/// let gap = |data: &Data| data.y()[3] - data.y()[4];
+/// let data = data.minimizing();
+/// assert!(gap(&data.clone().warped(Warp::BadTail(1.0))) < gap(&data));
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -150,6 +164,19 @@ impl Bend {
 
 /// Turns an outcome in the user's units into a model's values, which are warped, standardised, and
 /// larger where better.
+///
+/// ```
+/// use bayesopt::ndarray::array;
+/// use bayesopt::surrogate::{Data};
+///
+/// let space = bayesopt::Space::from_bounds([0.0..=4.0])?;
+/// let (x, y) = (array![[0.0], [1.0], [2.0], [3.0], [4.0]], array![0.0, 1.0, 4.0, 9.0, 16.0]);
+/// let data = Data::new(&space, x.view(), y.view())?;
+/// let scale = *data.minimizing().scale();
+/// assert!(scale.to_model(1.0) > scale.to_model(9.0));
+/// assert!((scale.to_user(scale.to_model(5.0)) - 5.0).abs() < 1e-9);
+/// # Ok::<(), bayesopt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Scale {
     /// Divides first, so that squares cannot overflow. Negative where smaller is better.
