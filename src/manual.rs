@@ -8,15 +8,17 @@ macro_rules! pages {
 }
 
 pages! {
-    batches: "docs/batches.md",
+    asking: "docs/asking.md",
     custom_parts: "docs/custom-parts.md",
     evidence: "docs/cheaper-evidence.md",
     live_machines: "docs/live-machines.md",
     objectives: "docs/objectives.md",
     pools: "docs/pools.md",
+    results: "docs/results.md",
     saving: "docs/saving.md",
     sheets: "docs/sheets.md",
     spaces: "docs/spaces.md",
+    start: "docs/start.md",
     strategies: "docs/strategies.md",
     readme: "README.md",
 }
