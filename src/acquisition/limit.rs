@@ -25,7 +25,7 @@ const EXACT: f64 = 1e-8;
 /// let (x, y) = (array![[0.0], [1.0], [2.0], [3.0], [4.0]], array![0.0, 1.0, 4.0, 9.0, 16.0]);
 /// let data = Data::new(&space, x.view(), y.view())?;
 /// let limit = Limit { model: GaussianProcess::default().fit(&data)?, min: None, max: Some(5.0) };
-/// let chances = limit.evaluate(space.encode_all([[1.0], [3.0]])?.view(), None)?.mapv(f64::exp);
+/// let chances = limit.evaluate(array![[0.25], [0.75]].view(), None)?.mapv(f64::exp);
 /// assert!(chances[0] > 0.9 && chances[1] < 0.1);
 /// # Ok::<(), bayesopt::Error>(())
 /// ```

@@ -25,8 +25,8 @@ const SOFTNESS: f64 = 0.1;
 /// let cap = Limit { model: model.clone(), min: None, max: Some(7.0) };
 /// let beliefs = Beliefs::new(vec![model], vec![cap], &Region::new(&space))?;
 /// let score = Weighted::new(&PosteriorMean, &beliefs, &mut bayesopt::Random::seed_from_u64(0))?;
-/// // The mean is higher at 4, but there it breaks the limit.
-/// let scores = score.evaluate(space.encode_all([[2.2], [4.0]])?.view(), None)?;
+/// // The mean is higher at the upper end, but there it breaks the limit.
+/// let scores = score.evaluate(array![[0.55], [1.0]].view(), None)?;
 /// assert!(scores[0] > scores[1]);
 /// # Ok::<(), bayesopt::Error>(())
 /// ```

@@ -54,7 +54,7 @@ pub struct Tuning<'a> {
 ///
 /// let (kernel, space) = (Stationary::matern52(), bayesopt::Space::from_bounds([0.0..=1.0])?);
 /// let values = Vec::from_iter(kernel.hyperparameters(&space)?.iter().map(|each| each.start()));
-/// let x = space.encode_all([[0.0], [0.1], [0.9]])?;
+/// let x = bayesopt::ndarray::array![[0.0], [0.1], [0.9]];
 /// let alike = kernel.covariance(Tuning { space: &space, values: &values }, x.view(), x.view());
 /// assert!(alike[[0, 1]] > alike[[0, 2]]);
 /// # Ok::<(), bayesopt::Error>(())

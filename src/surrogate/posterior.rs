@@ -25,7 +25,7 @@ pub struct Prediction {
 /// let (x, y) = (array![[0.0], [1.0], [2.0], [3.0], [4.0]], array![0.0, 1.0, 4.0, 9.0, 16.0]);
 /// let data = Data::new(&space, x.view(), y.view())?;
 /// let model = GaussianProcess::default().fit(&data)?;
-/// let (_, gradients) = model.predict_with_gradients(space.encode_all([[2.5]])?.view())?;
+/// let (_, gradients) = model.predict_with_gradients(array![[0.6]].view())?;
 /// assert!(gradients.mean[[0, 0]] > 0.0);
 /// # Ok::<(), bayesopt::Error>(())
 /// ```
