@@ -93,6 +93,15 @@ pub mod related {
     pub const GOOD_FAITH: f64 = 0.15;
 }
 
+/// Weighing costs.
+pub mod costs {
+    /// The model of cost needs this many results, and takes at most that many of the latest.
+    pub const FEWEST: usize = 3;
+    pub const RESULTS: usize = 60;
+    /// Scores are divided by the cost to this power.
+    pub const POWER: f64 = 1.0;
+}
+
 /// Fidelities.
 pub mod fidelity {
     /// The cheaper levels, each this many times further from the target than the last.

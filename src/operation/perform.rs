@@ -55,8 +55,8 @@ impl Campaign {
                 return self.tell(&entry).map(|id| Answer::Added { id });
             }
             Request::Tell(entry) => drop(self.tell(&entry)?),
-            Request::Progress { id, step, values } => {
-                let values = Entry { values, ..Entry::default() }.measurement();
+            Request::Progress { id, step, values, cost } => {
+                let values = Entry { values, cost, ..Entry::default() }.measurement();
                 return Ok(Answer::Progress { stop: self.optimizer.progress(id, step, values)? });
             }
             Request::Amend(entry) => self.amend(&entry)?,
@@ -81,6 +81,7 @@ impl Campaign {
     /// # Errors
     /// As for [`Optimizer::ask_with`](crate::Optimizer::ask_with).
     pub fn ask(&mut self, ask: &Ask) -> Result<Asked> {
+        let is_cut = self.optimizer.affordable(ask.size()).is_ok_and(|count| count < ask.size());
         match self.optimizer.ask_with(ask) {
             Ok(trials) => {
                 let reason = self.optimizer.corners_cut().filter(|_| !trials.is_empty());
@@ -89,6 +90,8 @@ impl Campaign {
                     (is_shared && (1..ask.size()).contains(&trials.len()))
                         .then(|| "no more are untried at the values that this batch shares".into())
                 });
+                let reason = reason
+                    .or_else(|| is_cut.then(|| "the `cost_budget` has no room for more".into()));
                 let exhausted = trials.len() < ask.size() && reason.is_none();
                 Ok(Asked { trials: trials.iter().map(Into::into).collect(), exhausted, reason })
             }

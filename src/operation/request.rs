@@ -56,6 +56,8 @@ tagged! {
             step: u32,
             /// The values so far. `None` marks one that failed.
             values: BTreeMap<String, Option<f64>>,
+            /// What the trial has taken so far.
+            cost: Option<f64>,
         },
         /// Replaces a result.
         Amend(Entry),

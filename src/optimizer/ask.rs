@@ -72,7 +72,8 @@ impl Optimizer {
         self.ask_batch(1)?.pop().ok_or(Error::Exhausted)
     }
 
-    /// `count` points to try at once; fewer, perhaps none, only if no more are untried.
+    /// `count` points to try at once; fewer, perhaps none, only if no more are untried or the
+    /// `cost_budget` has no room for them.
     ///
     /// # Errors
     /// As for [`ask_with`](Self::ask_with).
@@ -84,7 +85,7 @@ impl Optimizer {
     ///
     /// # Errors
     /// If the ask is faulty or too large, no setting meets the limits on the inputs, a part
-    /// misbehaves, or the strategy is [stuck](Error::Stuck).
+    /// misbehaves, or the strategy or a spent `cost_budget` leaves it [stuck](Error::Stuck).
     pub fn ask_with(&mut self, ask: &Ask) -> Result<Vec<Trial>> {
         if ask.count > limits::BATCH {
             return Err(Error::invalid(format!(
@@ -94,13 +95,13 @@ impl Optimizer {
             )));
         }
         let deadline = ask.time.map_or_else(Deadline::default, Deadline::after);
-        let first_id = self.next_id(ask.count)?;
+        let count = self.affordable(ask.count)?;
+        let first_id = self.next_id(count)?;
         let position = self.position(ask.current.as_ref(), &ask.context)?;
         let round = Round { time: ask.time, deadline, position, ..self.round(&ask.context)? };
         let mut memory = self.memory.clone();
         memory.clear_notes();
-        let picks =
-            if ask.count == 0 { Vec::new() } else { self.propose(&round, &mut memory, ask.count)? };
+        let picks = if count == 0 { Vec::new() } else { self.propose(&round, &mut memory, count)? };
         let trial = |(pick, id): (&Candidate, u64)| {
             // The context is given back as it came, not by way of its coordinates.
             let point = self.space().point_at(&pick.x)?.overlaid(&ask.context);
@@ -167,6 +168,7 @@ impl Optimizer {
             time: None,
             deadline: Deadline::default(),
             cuts: Default::default(),
+            cheapness: Default::default(),
         };
         if self.strategy.seeks_optimum() {
             round.history.fail_penalties(&self.setup);
@@ -220,6 +222,10 @@ impl Optimizer {
                 entry(finished[row], column).unwrap_or(f64::NAN)
             })
         };
+        let cost_to_end = |trial: &Trial| match trial.forecast {
+            Some(_) => Some(trial.result.cost? / self.share(trial)),
+            None => trial.result.cost,
+        };
         History {
             ids: finished.iter().map(|trial| trial.id).collect(),
             x: stack(finished.iter().map(|trial| &trial.x), dimension),
@@ -231,7 +237,7 @@ impl Optimizer {
             }),
             failed: finished.iter().map(|trial| trial.status == super::Status::Failed).collect(),
             stopped: finished.iter().map(|trial| trial.status == super::Status::Stopped).collect(),
-            costs: finished.iter().map(|trial| trial.result.cost.unwrap_or(f64::NAN)).collect(),
+            costs: finished.iter().map(|trial| cost_to_end(trial).unwrap_or(f64::NAN)).collect(),
             pending: stack(pending.iter().map(|trial| &trial.x), dimension),
             rows: finished.iter().chain(&pending).filter_map(|trial| trial.row).collect(),
             pending_ids: pending.iter().map(|trial| trial.id).collect(),

@@ -117,6 +117,19 @@ impl OptimizerBuilder {
         self
     }
 
+    /// Refuses to ask once the trials have [spent](Optimizer::spent) this much, in the unit of their
+    /// [costs](crate::Measurement::cost). Pending trials count for what they are expected to cost.
+    pub fn cost_budget(mut self, budget: f64) -> Self {
+        self.setup.problem.cost_budget = Some(budget);
+        self
+    }
+
+    /// Learns what each point [costs](crate::Measurement::cost), and prefers gain for its cost.
+    pub fn weigh_costs(mut self, weighed: bool) -> Self {
+        self.setup.problem.weighs_costs = weighed;
+        self
+    }
+
     /// Adds an earlier study of a similar problem, as its settings and its objective's values. Its
     /// scale, ranges and parameters may differ. It guides the search, and never counts as results.
     pub fn related(mut self, results: impl IntoIterator<Item = (impl Into<Point>, f64)>) -> Self {
@@ -179,6 +192,9 @@ impl OptimizerBuilder {
                 strategy.name(),
                 "takes no `fidelity`, `early_stopping` or `related` studies",
             ));
+        }
+        if setup.weighs_costs && strategy.start(&setup).is_none() {
+            return Err(Error::component(strategy.name(), "takes no `weigh_costs`"));
         }
         if setup.design_size.is_some_and(|size| size > limits::TRIALS) {
             return Err(Error::invalid(format!(

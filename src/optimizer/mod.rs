@@ -2,6 +2,7 @@
 
 mod ask;
 mod assess;
+mod budget;
 mod builder;
 mod derived;
 mod digits;

@@ -46,6 +46,29 @@ impl Optimizer {
     /// If the study has no [`early_stopping`](super::OptimizerBuilder::early_stopping), the step is
     /// out of range, the objective is missing, or the trial has a result.
     pub fn progress(&mut self, id: u64, step: u32, values: impl Into<Measurement>) -> Result<bool> {
+        self.take_step(id, step, values.into(), true)
+    }
+
+    /// The same for a step that the trial is already past, so that it is not stopped there.
+    ///
+    /// # Errors
+    /// As for [`progress`](Self::progress).
+    pub fn record_step(
+        &mut self,
+        id: u64,
+        step: u32,
+        values: impl Into<Measurement>,
+    ) -> Result<()> {
+        self.take_step(id, step, values.into(), false).map(drop)
+    }
+
+    fn take_step(
+        &mut self,
+        id: u64,
+        step: u32,
+        values: Measurement,
+        may_stop: bool,
+    ) -> Result<bool> {
         let steps = self
             .setup
             .early_stopping
@@ -61,11 +84,11 @@ impl Optimizer {
             _ => return Err(Error::trial(id, "it already has a result")),
         }
         let (seen, failure) =
-            values.into().after(&Observation::default(), &self.setup).observation(&self.setup)?;
+            values.after(&Observation::default(), &self.setup).observation(&self.setup)?;
         let name = &self.objective().name;
         if failure.is_some() {
             let reason = format!("`{name}` had no finite value at step {step}");
-            return self.fail(id, &reason).map(|()| true);
+            return self.fail_at_cost(id, &reason, seen.cost).map(|()| true);
         } else if !seen.values.contains_key(name) {
             return Err(Error::outcome(name, "a step needs a value for it"));
         }
@@ -84,8 +107,11 @@ impl Optimizer {
             unmeasured: Default::default(),
             ..seen
         });
-        trial.forecast =
-            if step < steps { self.hopeless_forecast(&trial, step, steps)? } else { None };
+        trial.forecast = if may_stop && step < steps {
+            self.hopeless_forecast(&trial, step, steps)?
+        } else {
+            None
+        };
         let stops = trial.forecast.is_some();
         if stops {
             (trial.status, trial.result.cost) = (Status::Stopped, seen.cost);

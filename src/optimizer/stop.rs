@@ -34,7 +34,7 @@ pub struct Stop {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StopReason {
-    /// The budget is spent.
+    /// The trials or the study's [`cost_budget`](crate::OptimizerBuilder::cost_budget) are spent.
     Budget,
     /// A feasible result reached the target.
     Target,
@@ -101,7 +101,9 @@ impl Optimizer {
         }
         Ok(if !stop.targets.is_empty() && self.has_reached(&stop.targets)? {
             Some(StopReason::Target)
-        } else if self.trials.iter().filter(|trial| trial.is_finished()).count() >= stop.budget {
+        } else if self.finished() >= stop.budget
+            || self.pending().next().is_none() && self.is_out_of_budget()
+        {
             Some(StopReason::Budget)
         } else if stop.deadline.has_passed() {
             Some(StopReason::Time)

@@ -35,6 +35,19 @@ impl Problem {
         Some((index, self.space.axes()[index].to_coordinate(*target).ok()?))
     }
 
+    /// What a trial at `x` is taken to cost before any is told, where one at the target costs 1: in
+    /// proportion to its fidelity or, where the target is the smallest, inversely so.
+    pub(crate) fn nominal_cost(&self, x: &[f64]) -> f64 {
+        let Some((axis, target)) = self.target_fidelity() else { return 1.0 };
+        let number = |coordinate| self.space.axes()[axis].to_number(coordinate);
+        let ratio = x.get(axis).map_or(1.0, |&level| number(level) / number(target));
+        let is_smallest = number(target) <= number(0.0).min(number(1.0));
+        // A result from outside the bounds may have any level.
+        Some(if is_smallest { ratio.recip() } else { ratio })
+            .filter(|it| it.is_normal() && *it > 0.0)
+            .unwrap_or(1.0)
+    }
+
     /// Whether a result at `x` can be best: the space admits it, and it is at the target fidelity.
     pub(crate) fn admits(&self, x: &[f64]) -> bool {
         self.space.admits(x)
@@ -44,6 +57,9 @@ impl Problem {
     }
 
     pub(super) fn validate_evidence(&self) -> Result<()> {
+        if self.cost_budget.is_some_and(|budget| !(budget.is_normal() && budget > 0.0)) {
+            return Err(Error::invalid("`cost_budget` must be finite and above 0"));
+        }
         let is_single = self.objectives.len() == 1 && self.objectives[0].formula.is_none();
         if self
             .early_stopping

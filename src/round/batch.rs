@@ -181,6 +181,7 @@ impl<'a> Batch<'a> {
                 score.times(Dissimilarity { space: self.round.setup.space.clone(), from: awaited });
         }
         let score = self.round.guidance()?.into_iter().fold(score, Weighted::times);
+        let score = self.round.cheapness()?.into_iter().fold(score, Weighted::times);
         Ok(self.nearness().into_iter().fold(score, Weighted::times))
     }
 

@@ -44,7 +44,7 @@ pub struct History {
     pub failed: Vec<bool>,
     /// Whether it was stopped early, so that its objective is a forecast.
     pub stopped: Vec<bool>,
-    /// What it cost, or NaN.
+    /// What it cost, or would have if it had not been stopped; or NaN.
     pub costs: Vec<f64>,
     /// The coordinates of the trials whose results are awaited.
     pub pending: Array2<f64>,

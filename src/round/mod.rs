@@ -1,6 +1,7 @@
 //! What a strategy is given and what it fills: the history, the models, the batch and the memory.
 
 mod batch;
+mod cost;
 mod dissimilarity;
 mod fidelity;
 mod history;
@@ -18,7 +19,7 @@ mod scope;
 pub(crate) mod subspace;
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 pub use batch::{Batch, Candidate};
@@ -49,6 +50,8 @@ pub struct Round<'a> {
     pub(crate) deadline: Deadline,
     /// The corners that were cut to meet the deadline.
     pub(crate) cuts: Mutex<BTreeSet<String>>,
+    /// The model of costs, once a score has needed it.
+    pub(crate) cheapness: OnceLock<Option<cost::Cheapness>>,
 }
 
 impl Round<'_> {

@@ -93,6 +93,8 @@ impl Batch<'_> {
             && !setup.space.has_conditions()
             && setup.space.per_batch_axes().next().is_none()
             && self.nearness().is_none()
+            && !setup.weighs_costs
+            && setup.related.is_empty()
             && setup.max_step.is_none()
             && setup.diversity.kind == Picking::Conditioned
             && setup.space.pool().is_none()

@@ -78,6 +78,12 @@ pub struct Study {
     /// The parameter that trades cost for accuracy.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fidelity: Option<Fidelity>,
+    /// What the trials may cost in all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cost_budget: Option<f64>,
+    /// Whether points are chosen by gain for their cost.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub weigh_costs: bool,
     /// Earlier studies of similar problems.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub related: Vec<RelatedChoice>,
@@ -138,6 +144,8 @@ impl Study {
             self.early_stopping.iter().fold(builder, |it, curve| it.early_stopping(curve.steps));
         builder =
             self.fidelity.iter().fold(builder, |it, own| it.fidelity(&own.parameter, own.target));
+        builder = self.cost_budget.into_iter().fold(builder, OptimizerBuilder::cost_budget);
+        builder = builder.weigh_costs(self.weigh_costs);
         builder = self.objectives.iter().cloned().fold(builder, OptimizerBuilder::objective);
         builder = self.constraints.iter().cloned().fold(builder, OptimizerBuilder::constraint);
         builder = self.max_step.iter().cloned().fold(builder, OptimizerBuilder::max_step);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{SavedStudy, Study};
-use crate::{Error, Point, Result, Space, Status};
+use crate::{Error, Point, Result, Space, Status, Trial};
 
 /// An earlier study of a similar problem: its `results`, or the `path` of a saved study or a sheet.
 /// See [`OptimizerBuilder::related`](crate::OptimizerBuilder::related).
@@ -47,35 +47,38 @@ impl Study {
         space: &Space,
     ) -> Result<Vec<(Point, f64)>> {
         let objective = self.objectives.first().map_or("", |objective| &objective.name);
-        let results = match (&choice.path, &choice.results[..]) {
-            (None, results) => results.to_vec(),
+        Ok(match (&choice.path, &choice.results[..]) {
+            (None, results) => {
+                let result = |RelatedResult { params, values }: &RelatedResult| {
+                    Some((params.clone(), (*value_of(objective, values)?)?))
+                };
+                results.iter().filter_map(result).collect()
+            }
             (Some(path), [])
                 if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) =>
             {
                 let trials = SavedStudy::load(path)?.state.trials.into_iter();
-                let result = |trial: crate::Trial| RelatedResult {
-                    params: trial.point().clone(),
-                    values: trial
-                        .values()
-                        .iter()
-                        .map(|(name, &value)| (name.clone(), Some(value)))
-                        .collect(),
+                let result = |trial: Trial| {
+                    Some((trial.point().clone(), *value_of(objective, trial.values())?))
                 };
-                trials.filter(|trial| trial.status() == Status::Complete).map(result).collect()
+                trials
+                    .filter(|trial| trial.status() == Status::Complete)
+                    .filter_map(result)
+                    .collect()
             }
-            (Some(path), []) => return read_sheet(path, objective, space),
+            (Some(path), []) => read_sheet(path, objective, space)?,
             _ => {
                 return Err(Error::invalid(
                     "a `related` study takes `results` or a `path`, not both",
                 ));
             }
-        };
-        let value = |RelatedResult { params, values }| {
-            let only = values.values().next().filter(|_| values.len() == 1);
-            Some((params, (*values.get(objective).or(only)?)?))
-        };
-        Ok(results.into_iter().filter_map(value).collect())
+        })
     }
+}
+
+/// The value that has the objective's name, or else the only one.
+fn value_of<'a, T>(objective: &str, values: &'a BTreeMap<String, T>) -> Option<&'a T> {
+    values.get(objective).or(values.values().next().filter(|_| values.len() == 1))
 }
 
 #[cfg(feature = "csv")]

@@ -287,3 +287,96 @@ fn trials_that_share_a_setting_run_as_whole_batches() {
     let shared = folder.column("a");
     assert!(shared.chunk_by(|a, b| a == b).map(<[_]>::len).eq([3, 3, 2]), "{shared:?}");
 }
+
+const CURVES: &str = "early_stopping = { steps = 20 }\n";
+
+/// Shell code for `curve FLOOR FIRST LAST`, which prints those steps.
+const CURVE: &str = r#"curve() {
+    for step in $(seq $2 $3); do printf 'epoch %s\r{"step": %s, "y": %s.%s}\r\n' $step $step $1 $((99 - step)); done
+}
+"#;
+
+#[test]
+fn a_trial_that_trails_is_ended_and_the_others_keep_their_curves() {
+    let folder = Folder::with(&format!("{STUDY}{CURVES}{NO_MODEL}"));
+    // Trial 6 ends only if it is stopped, and trial 7 only once its NaN is read.
+    let script = format!(
+        r#"case $1 in 6) trap 'touch ended; exit' TERM; curve 90 1 10; {WAIT};;
+           7) echo '{{"step": 1, "y": NaN}}'; {WAIT};; *) curve $((9 - $1)) 1 20;; esac"#
+    );
+    folder.write("sim", &format!("{CURVE}{script}"));
+    folder.ok("run --trials 9 -- sh sim {id} {input}");
+    assert_eq!(folder.column("status")[5..], ["complete", "stopped", "failed", "complete"]);
+    let trials = folder.saved();
+    assert_eq!((trials[0].progress().len(), trials[0].value("y")), (20, Some(9.79)));
+    assert!(trials[6].result().cost > Some(0.0) && folder.path("ended").exists());
+    assert!(trials[7].reason().unwrap().contains("at step 1"));
+    assert_eq!(folder.path("study.work/running").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn the_next_run_follows_the_curve_of_a_program_whose_run_died() {
+    let folder = Folder::with(&format!("{STUDY}{CURVES}{NO_MODEL}"));
+    let script = format!(
+        "case $1 in 6) echo >> started; {WAIT}; curve 90 1 10; while [ -e sim ]; do sleep 0.02; done;;
+         *) curve $((9 - $1)) 1 20;; esac"
+    );
+    folder.write("sim", &format!("{CURVE}{script}"));
+    let run = folder.start("run --trials 7 -- sh sim {id} {input}");
+    folder.wait_for_lines("started", 1);
+    drop(run);
+    folder.write("go", "");
+    folder.ok("run --trials 7 -- sh sim {id} {input}");
+    assert_eq!(folder.column("status")[6..], ["stopped"]);
+    assert_eq!(folder.read("started"), "\n");
+}
+
+#[test]
+fn steps_that_are_faulty_or_missing_are_pointed_out_once() {
+    for (line, warning) in [
+        (r#"{"step": 0, "y": 1}"#, "from 1 to 20, not 0"),
+        (r#"{"step": 1.5, "y": 1}"#, "whole number"),
+        (r#"{"step": 1, "loss": 1}"#, "`y`"),
+        ("step 1", "printed no step"),
+    ] {
+        let folder = Folder::with(&format!("{STUDY}{CURVES}"));
+        folder.write("sim", &format!("echo '{line}'; echo 1"));
+        assert_eq!(folder.start("run --trials 2 -- sh sim {input}").code(), Some(0));
+        let messages = folder.messages();
+        assert!(
+            messages.contains(warning) && messages.matches("warning").count() == 1,
+            "{messages}"
+        );
+        assert_eq!(folder.column("status"), ["complete"; 2]);
+    }
+}
+
+#[test]
+fn a_budget_in_seconds_ends_a_run() {
+    let folder = Folder::with_script("sleep 0.2; echo $1");
+    folder.refuses("run -- sh sim {a} {b}", &["--trials", "cost_budget"]);
+    folder.write("study.toml", &format!("{STUDY}cost_budget = 0.5"));
+    folder.ok("run -- sh sim {a} {b}");
+    let costs = Vec::from_iter(folder.saved().iter().map(|trial| trial.result().cost.unwrap()));
+    let (last, others) = costs.split_last().unwrap();
+    let before: f64 = others.iter().sum();
+    assert!(before < 0.5 && before + last >= 0.5, "{costs:?}");
+    folder.ok("run --trials 9 -- sh sim {a} {b}");
+    assert_eq!(folder.saved().len(), costs.len());
+}
+
+#[test]
+fn a_pools_row_and_label_reach_the_program() {
+    let objectives = "objectives = [{ name = 'y', goal = 'minimize' }]";
+    let folder =
+        Folder::with(&format!("{objectives}\npool = {{ path = 'pool.csv', label = 'name' }}"));
+    folder.write("pool.csv", "name,size\nfirst one,1\n$(second),2\n");
+    folder.write("sim", r#"printf %s "$2" > "seen-$1"; echo 1"#);
+    assert_eq!(folder.start("run --trials 2 -- sh sim {row} {label}").code(), Some(0));
+    assert_eq!([folder.read("seen-0"), folder.read("seen-1")], ["first one", "$(second)"]);
+    assert!(!folder.messages().contains("never given"));
+
+    let folder = Folder::with(&format!("{objectives}\npool = {{ path = 'pool.csv' }}"));
+    folder.write("pool.csv", "size\n1\n2\n");
+    folder.refuses("run --trials 2 -- echo {label}", &["no column of labels"]);
+}

@@ -29,7 +29,7 @@ pub fn play(
         say(format!("playing {name}"));
         Store::new(&path).create(&to_toml(&study)?, |_| anyhow::Ok(()))?;
     }
-    Ok(run::drive(&path, trials, launch, stop)?.map(|campaign| {
+    Ok(run::drive(&path, Some(trials), launch, stop)?.map(|campaign| {
         // An earlier comparison may have played for longer.
         let mut finished = 0;
         let is_within = |trial: &&Trial| {

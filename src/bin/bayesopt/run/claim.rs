@@ -1,9 +1,10 @@
-//! Which run is working on which trial. A trial in flight has two files in `running/`.
+//! Which run is working on which trial. A trial in flight has these files in `running/`.
 //!
 //! | file | locked by | holds |
 //! |---|---|---|
 //! | `12.run` | the run that answers for the trial | nothing, or a byte to tell the keeper to stop |
 //! | `12` | the keeper | its [`Report`], from the moment the program has ended |
+//! | `12.steps` | | under `early_stopping`, each [`Step`] that the program has printed |
 //!
 //! The system lifts a lock when its process dies, so an unlocked file shows who is gone.
 
@@ -11,11 +12,13 @@ use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use bayesopt::Optimizer;
 use bayesopt::store::Files;
 
+use super::curve::{Lines, Step};
 use super::verdict::Report;
 
 /// Holds the identity of the study that the claims are for.
@@ -26,6 +29,8 @@ pub struct Claim {
     pub id: u64,
     files: Files,
     hold: File,
+    /// Once there are steps, how far they have been read.
+    steps: Mutex<Option<Lines>>,
 }
 
 /// Who has a pending trial. If its run has died, the claim is now ours.
@@ -65,6 +70,16 @@ impl Claim {
         Ok(read(&file))
     }
 
+    /// The steps that the keeper has passed on since the last call.
+    pub fn new_steps(&self) -> Result<Vec<Step>> {
+        let mut lines = self.steps.lock().unwrap_or_else(PoisonError::into_inner);
+        if lines.is_none() {
+            *lines = File::open(self.files.work(&steps_name(self.id))).ok().map(Lines::new);
+        }
+        let Some(lines) = &mut *lines else { return Ok(Vec::new()) };
+        lines.read(false, |line| serde_json::from_str(line).ok()).with_context(|| self.name())
+    }
+
     pub fn discard_report(&self) -> Result<()> {
         self.open()?.set_len(0).with_context(|| self.name())
     }
@@ -72,6 +87,10 @@ impl Claim {
     /// Tells the keeper to end the program. This works on a full disk too.
     pub fn call_off(&self) {
         self.hold.set_len(1).ok();
+    }
+
+    pub fn is_called_off(&self) -> bool {
+        self.hold.metadata().is_ok_and(|hold| hold.len() > 0)
     }
 
     /// What the keeper needs for its [`Post`].
@@ -85,7 +104,8 @@ impl Claim {
     }
 
     fn take(files: &Files, id: u64) -> Result<Option<Self>> {
-        let claim = Self { id, files: files.clone(), hold: files.open_work(&hold_name(id))? };
+        let hold = files.open_work(&hold_name(id))?;
+        let claim = Self { id, files: files.clone(), hold, steps: Mutex::default() };
         if !try_lock(&claim.hold).with_context(|| claim.name())? {
             return Ok(None);
         }
@@ -122,11 +142,17 @@ impl Post {
         fs::metadata(&self.hold).is_ok_and(|hold| hold.len() == 0)
     }
 
+    /// Where to add the program's steps. Those of an earlier attempt stay, and the new ones replace
+    /// them as they are read.
+    pub fn steps(&self) -> io::Result<File> {
+        File::options().append(true).create(true).open(self.hold.with_extension("steps"))
+    }
+
     pub fn submit(mut self, report: &Report) -> io::Result<()> {
         // An earlier keeper may have left part of a report.
         self.file.set_len(0)?;
         self.file.rewind()?;
-        self.file.write_all(&serde_json::to_vec(report)?)?;
+        self.file.write_all(&report.to_json()?)?;
         self.file.sync_data()
     }
 }
@@ -153,7 +179,7 @@ pub fn sweep(files: &Files, study: &str, optimizer: &Optimizer) -> Result<()> {
 fn read(mut file: &File) -> Option<Report> {
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes).ok()?;
-    serde_json::from_slice(&bytes).ok()
+    Report::from_json(&bytes).ok()
 }
 
 fn try_lock(file: &File) -> io::Result<bool> {
@@ -166,11 +192,16 @@ fn try_lock(file: &File) -> io::Result<bool> {
 
 fn remove(files: &Files, id: u64) -> Result<()> {
     files.remove_work(&hold_name(id))?;
+    files.remove_work(&steps_name(id))?;
     Ok(files.remove_work(&report_name(id))?)
 }
 
 fn report_name(id: u64) -> String {
     format!("running/{id}")
+}
+
+fn steps_name(id: u64) -> String {
+    format!("running/{id}.steps")
 }
 
 fn hold_name(id: u64) -> String {

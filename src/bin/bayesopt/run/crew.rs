@@ -10,7 +10,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use bayesopt::{Optimizer, Point};
+use bayesopt::Trial;
+use bayesopt::operation::Campaign;
 
 use super::claim::Claim;
 use super::template::Template;
@@ -20,17 +21,20 @@ use super::{Launch, keeper};
 /// What a trial's program is to do, as of the settings when the trial starts.
 pub struct Task {
     pub claim: Arc<Claim>,
-    point: Point,
+    trial: Trial,
     template: Template,
     outcomes: Vec<String>,
+    has_steps: bool,
 }
 
 impl Task {
-    pub fn new(claim: Claim, optimizer: &Optimizer, launch: &Launch) -> Result<Self> {
+    pub fn new(claim: Claim, campaign: &Campaign, launch: &Launch) -> Result<Self> {
+        let optimizer = &campaign.optimizer;
         Ok(Self {
-            point: optimizer.trial(claim.id)?.point().clone(),
+            trial: optimizer.trial(claim.id)?.clone(),
             template: Template::new(&launch.command, optimizer.space()),
             outcomes: optimizer.setup().measured_outcomes().into_iter().map(String::from).collect(),
+            has_steps: campaign.study.early_stopping.is_some(),
             claim: claim.into(),
         })
     }
@@ -72,7 +76,8 @@ impl<'a> Crew<'a> {
         locked(&self.leash.1).take();
     }
 
-    /// Sees a trial to its end. There is no report after a stop. An error is never the point's fault.
+    /// Sees a trial to its end. There is no report once the run or the trial is stopped. An error is
+    /// never the point's fault.
     pub fn perform(&self, task: &Task) -> Result<Option<Report>> {
         let claim = &task.claim;
         {
@@ -82,13 +87,13 @@ impl<'a> Crew<'a> {
         }
         // The keeper of a run that died may still be at work.
         let earlier = claim.report()?;
-        if earlier.is_some() || self.is_stopped() {
+        if earlier.is_some() || self.is_stopped() || claim.is_called_off() {
             return Ok(earlier);
         }
         let status = self.keep(task)?;
         let complaint = (status.code() == Some(keeper::CANNOT.into())).then(|| self.complaint());
         let report = claim.report()?;
-        if report.is_none() {
+        if report.is_none() && !claim.is_called_off() {
             // The signal that ended the keeper may be on its way here.
             std::thread::sleep(Duration::from_millis(100));
         }
@@ -96,6 +101,7 @@ impl<'a> Crew<'a> {
             // The program may have had the signal too, and have printed only part of its work.
             _ if self.is_stopped() => claim.discard_report().map(|()| None),
             (Some(report), _) => Ok(Some(report)),
+            _ if claim.is_called_off() => Ok(None),
             (_, Some(complaint)) => bail!(complaint?),
             _ => bail!("its keeper was ended, or {} was deleted", claim.path().display()),
         }
@@ -104,16 +110,17 @@ impl<'a> Crew<'a> {
     fn keep(&self, task: &Task) -> Result<ExitStatus> {
         let id = task.claim.id;
         let folder = self.new_folder(id).with_context(|| self.folders.display().to_string())?;
-        if task.template.takes_file("input") {
+        if task.template.takes("input") {
             let path = folder.join("input");
-            let written = fs::write(&path, task.template.input(&task.point));
+            let written = fs::write(&path, task.template.input(task.trial.point()));
             written.with_context(|| path.display().to_string())?;
         }
-        let command: Vec<OsString> = task.template.fill(id, &task.point, &folder);
+        let command: Vec<OsString> = task.template.fill(&task.trial, &folder);
         let terms = keeper::Terms {
             timeout: self.launch.timeout,
             lost: self.launch.lost.clone(),
-            has_output_file: task.template.takes_file("output"),
+            has_output_file: task.template.takes("output"),
+            has_steps: task.has_steps,
             outcomes: task.outcomes.clone(),
         };
         let orders = keeper::Orders { claim: task.claim.path(), folder, terms, command };

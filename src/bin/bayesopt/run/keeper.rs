@@ -14,6 +14,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::claim::Post;
+use super::curve::{Lines, Relay};
 use super::program::{self, Program};
 use super::verdict::{Report, Verdict, last_words};
 use super::watch::{Ending, Watch};
@@ -40,6 +41,8 @@ pub struct Terms {
     /// The exit codes that mean a lost worker.
     pub lost: Vec<i32>,
     pub has_output_file: bool,
+    /// Whether the program's steps are wanted.
+    pub has_steps: bool,
     /// The outcomes that the study has now.
     pub outcomes: Vec<String>,
 }
@@ -63,10 +66,15 @@ impl Orders {
         let mut command = Command::new(&self.command[0]);
         command.args(&self.command[1..]).stdin(Stdio::null());
         command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+        let relay = self.terms.has_steps.then(|| self.relay(&post)).transpose()?;
+        if relay.is_some() {
+            // Python would keep its steps in a buffer until it ends.
+            command.env("PYTHONUNBUFFERED", "1");
+        }
         let start = Instant::now();
         let mut program = Program::start(command)
             .with_context(|| format!("`{}` cannot be started", self.command[0].display()))?;
-        let ending = watch.wait(&mut program, self.terms.timeout);
+        let ending = watch.wait(&mut program, self.terms.timeout, relay);
         let elapsed = start.elapsed();
         program.end();
         let verdict = match ending? {
@@ -89,6 +97,13 @@ impl Orders {
         }
         let (seconds, outcomes) = (Some(elapsed.as_secs_f64()), Some(self.terms.outcomes.clone()));
         post.submit(&Report { verdict, seconds, outcomes }).with_context(claim)
+    }
+
+    fn relay(&self, post: &Post) -> Result<Relay> {
+        // Opened anew, so that reading it does not move the place where the program writes.
+        let path = self.folder.join("stdout");
+        let output = Lines::new(File::open(&path).with_context(|| path.display().to_string())?);
+        Ok(Relay { output, steps: post.steps().with_context(|| self.claim.display().to_string())? })
     }
 
     fn judge(&self, status: ExitStatus, stdout: &File, stderr: &File) -> Verdict {

@@ -6,6 +6,7 @@
 mod claim;
 pub mod control;
 mod crew;
+mod curve;
 pub mod keeper;
 mod program;
 mod progress;
@@ -40,9 +41,10 @@ const INTERRUPTED: u8 = 130;
 pub struct Options {
     /// The study file
     study: PathBuf,
-    /// Go on until the study has this many finished trials, failures and earlier runs included
+    /// Go on until the study has this many finished trials, failures and earlier runs included. A
+    /// study with a `cost_budget` needs none
     #[arg(long, short = 'n', value_name = "COUNT")]
-    trials: usize,
+    trials: Option<usize>,
     #[command(flatten)]
     launch: Launch,
 }
@@ -64,7 +66,8 @@ pub struct Launch {
     #[arg(long, value_name = "CODES", value_delimiter = ',')]
     lost: Vec<i32>,
     /// The program and its arguments. {NAME} is a parameter's value, {input} a file with one value
-    /// a line, {output} a file for the result, {dir} the trial's folder and {id} its number
+    /// a line, {output} a file for the result, {dir} the trial's folder and {id} its number.
+    /// In a pool, {row} and {label} are its row's
     #[arg(last = true)]
     pub command: Vec<String>,
 }
@@ -84,19 +87,24 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Runs trials until the study has `trials` finished ones, and returns it. Any thread may call this.
+/// Runs trials until the study has `trials` finished ones or has spent its budget, and returns it. Any
+/// thread may call this.
 ///
 /// Setting `stop` ends the programs, whose trials then wait for the next run, and gives `None`.
 /// [`control::set_paused`] holds back new trials.
 pub fn drive(
     study: &Path,
-    trials: usize,
+    trials: Option<usize>,
     launch: &Launch,
     stop: &AtomicBool,
 ) -> Result<Option<Arc<Campaign>>> {
-    anyhow::ensure!(trials <= TRIALS, "a study holds at most {TRIALS} trials");
+    anyhow::ensure!(trials <= Some(TRIALS), "a study holds at most {TRIALS} trials");
     anyhow::ensure!(!launch.command.is_empty(), "there is no program to run: give it after `--`");
     let mut store = Store::new(study).keeping_good_settings();
+    anyhow::ensure!(
+        trials.is_some() || store.read()?.study.cost_budget.is_some(),
+        "the run needs an end: give --trials, or a `cost_budget` in the study"
+    );
     for name in Template::new(&launch.command, store.read()?.optimizer.space()).unused()? {
         say(format!(
             "warning: the command is never given `{name}`: add {{{name}}} or {{input}} to it"

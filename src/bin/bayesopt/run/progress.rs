@@ -14,13 +14,18 @@ pub struct Progress {
     next_search: Instant,
     is_paused: bool,
     settings_fault: Option<String>,
+    has_warned_of_steps: bool,
 }
 
 impl Progress {
-    pub fn new(trials: usize) -> Self {
-        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {elapsed} {wide_msg}");
+    pub fn new(trials: Option<usize>) -> Self {
+        let style = ProgressStyle::with_template(match trials {
+            Some(_) => "{bar:30} {pos}/{len} {elapsed} {wide_msg}",
+            None => "{pos} {elapsed} {wide_msg}",
+        });
         let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = ProgressBar::new(trials as u64).with_style(style);
+        let bar = trials.map_or_else(ProgressBar::no_length, |all| ProgressBar::new(all as u64));
+        let bar = bar.with_style(style);
         bar.enable_steady_tick(Duration::from_secs(1));
         Self {
             bar,
@@ -28,11 +33,19 @@ impl Progress {
             next_search: Instant::now(),
             is_paused: false,
             settings_fault: None,
+            has_warned_of_steps: false,
         }
     }
 
     pub fn say(&self, line: &str) {
         self.bar.suspend(|| say(line));
+    }
+
+    /// A program that gets its steps wrong does so every time, so this speaks once.
+    pub fn warn_of_steps(&mut self, warning: &str) {
+        if !std::mem::replace(&mut self.has_warned_of_steps, true) {
+            self.say(&format!("warning: {warning}"));
+        }
     }
 
     pub fn note_pause(&mut self, is_paused: bool) {
@@ -64,8 +77,8 @@ impl Progress {
         if let Some((id, value)) = best.filter(|(id, _)| self.best != Some(*id)) {
             let message = format!("best {name} = {value:?} (trial {id})");
             if self.bar.is_hidden() {
-                let (done, all) = (self.bar.position(), self.bar.length().unwrap_or(0));
-                self.say(&format!("{done}/{all} {message}"));
+                let all = self.bar.length().map(|all| format!("/{all}")).unwrap_or_default();
+                self.say(&format!("{}{all} {message}", self.bar.position()));
             }
             self.bar.set_message(message);
             self.best = Some(id);

@@ -4,20 +4,24 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use bayesopt::{Point, Space};
+use bayesopt::{Point, Space, Trial};
 
 /// The names that stand for something other than a parameter, unless a parameter has that name.
-const BUILT_IN: [&str; 4] = ["input", "output", "dir", "id"];
+const BUILT_IN: [&str; 6] = ["input", "output", "dir", "id", "row", "label"];
 
 pub struct Template {
     words: Vec<String>,
     parameters: Vec<String>,
+    has_pool: bool,
+    has_labels: bool,
 }
 
 impl Template {
     pub fn new(words: &[String], space: &Space) -> Self {
         let parameters = space.axes().iter().map(|axis| axis.name().into()).collect();
-        Self { words: words.to_vec(), parameters }
+        let has_pool = space.pool().is_some();
+        let has_labels = space.pool().is_some_and(|pool| pool.label_column().is_some());
+        Self { words: words.to_vec(), parameters, has_pool, has_labels }
     }
 
     fn mentions(&self, name: &str) -> bool {
@@ -28,8 +32,8 @@ impl Template {
         self.parameters.iter().any(|parameter| parameter == name)
     }
 
-    /// Whether the command takes the trial's file of this name.
-    pub fn takes_file(&self, name: &str) -> bool {
+    /// Whether the command has the built-in of this name.
+    pub fn takes(&self, name: &str) -> bool {
         self.mentions(name) && !self.is_parameter(name)
     }
 
@@ -41,8 +45,13 @@ impl Template {
     /// The parameters that the command is never given. If it also has braces round an unknown name,
     /// that is taken for a misspelling. Otherwise such braces are the program's own, as in awk.
     pub fn unused(&self) -> Result<Vec<String>> {
-        let (names, has_input) = (self.parameters.iter().cloned(), self.takes_file("input"));
-        let unused: Vec<_> = names.filter(|name| !has_input && !self.mentions(name)).collect();
+        if self.has_pool && !self.has_labels && self.takes("label") {
+            bail!("the command has {{label}}, but the pool has no column of labels: use {{row}}");
+        }
+        let has_all =
+            self.takes("input") || self.has_pool && (self.takes("row") || self.takes("label"));
+        let names = self.parameters.iter().cloned();
+        let unused: Vec<_> = names.filter(|name| !has_all && !self.mentions(name)).collect();
         let is_unknown = |name: &&str| {
             name.starts_with(char::is_alphabetic)
                 && name.chars().all(|letter| letter.is_alphanumeric() || "_-".contains(letter))
@@ -60,13 +69,16 @@ impl Template {
     }
 
     /// The program and its arguments for one trial. What is put in is never searched for braces.
-    pub fn fill(&self, id: u64, point: &Point, folder: &Path) -> Vec<OsString> {
+    pub fn fill(&self, trial: &Trial, folder: &Path) -> Vec<OsString> {
+        let point = trial.point();
         let meaning = |name: &str| -> Option<OsString> {
             match name {
                 _ if self.is_parameter(name) => Some(setting(point, name).into()),
                 "input" | "output" => Some(folder.join(name).into()),
                 "dir" => Some(folder.into()),
-                "id" => Some(id.to_string().into()),
+                "id" => Some(trial.id().to_string().into()),
+                "row" => trial.row().map(|row| row.to_string().into()),
+                "label" if self.has_labels => Some(trial.label().unwrap_or_default().into()),
                 _ => None,
             }
         };

@@ -6,7 +6,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use bayesopt::operation::Entry;
 use bayesopt::{Optimizer, Result};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, from_value};
 
 use bayesopt::sheet::sd_field;
 
@@ -14,9 +14,7 @@ use bayesopt::sheet::sd_field;
 const TAIL_BYTES: u64 = 1 << 20;
 
 /// What a keeper leaves for the run.
-#[derive(Serialize, Deserialize)]
 pub struct Report {
-    #[serde(flatten)]
     pub verdict: Verdict,
     /// How long the program ran.
     pub seconds: Option<f64>,
@@ -57,12 +55,24 @@ impl Verdict {
 }
 
 impl Report {
-    /// Tells the optimizer, and returns the reason if the trial gave no result.
+    /// One JSON object, with the verdict among its fields. serde's `flatten` would fail to read its
+    /// numbers when another crate turns on serde_json's `arbitrary_precision`.
+    pub fn to_json(&self) -> serde_json::Result<Vec<u8>> {
+        let mut fields = serde_json::to_value(&self.verdict)?;
+        (fields["seconds"], fields["outcomes"]) =
+            (self.seconds.into(), self.outcomes.clone().into());
+        serde_json::to_vec(&fields)
+    }
+
+    pub fn from_json(bytes: &[u8]) -> serde_json::Result<Self> {
+        let mut fields: Map<String, Value> = serde_json::from_slice(bytes)?;
+        let mut take = |name| fields.remove(name).unwrap_or_default();
+        let (seconds, outcomes) = (take("seconds").as_f64(), from_value(take("outcomes"))?);
+        Ok(Self { verdict: from_value(fields.into())?, seconds, outcomes })
+    }
+
+    /// Closes an open trial, and returns the reason if it gave no result.
     pub fn record(&self, optimizer: &mut Optimizer, id: u64) -> Result<Option<String>> {
-        // Someone else may have closed the trial meanwhile, and then their word stands.
-        if !optimizer.trial(id)?.is_open() {
-            return Ok(None);
-        }
         let entry = match &self.verdict {
             Verdict::Lost(reason) => return optimizer.cancel(id).map(|()| Some(reason.clone())),
             Verdict::Failed(reason) => Err(reason.clone()),
@@ -82,13 +92,7 @@ impl Report {
 
     /// The outcomes in an object, with their deviations. The program may print other fields too.
     fn entry(&self, object: &Map<String, Value>, optimizer: &Optimizer) -> Result<Entry, String> {
-        let number = |name: &str| match object.get(name) {
-            None => Ok(None),
-            Some(Value::Null) => Ok(Some(None)),
-            Some(value) => value.as_f64().map(|value| Some(Some(value))).ok_or_else(|| {
-                format!("`{name}` is not a number: {}", shortened(&value.to_string()))
-            }),
-        };
+        let number = |name: &str| number_in(object, name);
         let unmeasured = object.get("unmeasured").and_then(Value::as_array);
         let mut entry = Entry { cost: self.seconds, ..Entry::default() };
         for name in optimizer.setup().measured_outcomes() {
@@ -106,8 +110,19 @@ impl Report {
     }
 }
 
+/// A field, if the object has it, and its number unless it is `null`.
+pub fn number_in(object: &Map<String, Value>, name: &str) -> Result<Option<Option<f64>>, String> {
+    let number = |value: &Value| match value.as_f64() {
+        None if !value.is_null() => {
+            Err(format!("`{name}` is not a number: {}", shortened(&value.to_string())))
+        }
+        number => Ok(number),
+    };
+    object.get(name).map(number).transpose()
+}
+
 /// A JSON object as Python prints it, where `NaN`, `Infinity` and `-Infinity` count as `null`.
-fn object(text: &str) -> serde_json::Result<Map<String, Value>> {
+pub fn object(text: &str) -> serde_json::Result<Map<String, Value>> {
     // Only numbers are taken from the object, so a text value that changes too does no harm.
     let swap = |text: String, word| {
         let pieces: Vec<&str> = text.split(word).collect();

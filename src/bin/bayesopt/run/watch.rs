@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use super::claim::Post;
+use super::curve::Relay;
 use super::program::Program;
 
 /// How often a keeper without a run looks whether it is still wanted.
@@ -60,23 +61,34 @@ impl<'a> Watch<'a> {
         Ok(Self { post, alarms, _sender: sender, is_unleashed: false, is_signalled: false })
     }
 
-    pub fn wait(&mut self, program: &mut Program, limit: Option<Duration>) -> io::Result<Ending> {
+    /// With a `relay` it keeps looking, since the run may stop the trial at any step.
+    pub fn wait(
+        &mut self,
+        program: &mut Program,
+        limit: Option<Duration>,
+        mut relay: Option<Relay>,
+    ) -> io::Result<Ending> {
         let start = Instant::now();
         loop {
-            if let Some(status) = program.status()? {
+            let status = program.status()?;
+            if let Some(relay) = &mut relay {
+                relay.pass_on(start.elapsed().as_secs_f64(), status.is_some())?;
+            }
+            if let Some(status) = status {
                 return Ok(Ending::Exited(status));
             }
-            if self.is_signalled || (self.is_unleashed && !self.post.is_wanted()) {
+            let may_be_unwanted = self.is_unleashed || relay.is_some();
+            if self.is_signalled || (may_be_unwanted && !self.post.is_wanted()) {
                 return Ok(Ending::CalledOff);
             }
             let left = limit.unwrap_or(Duration::MAX).saturating_sub(start.elapsed());
             if let Some(limit) = limit.filter(|_| left.is_zero()) {
                 return Ok(Ending::TimedOut(limit));
             }
-            let nap = match (cfg!(unix), self.is_unleashed) {
+            let nap = match (cfg!(unix) && relay.is_none(), self.is_unleashed) {
                 (true, false) => Duration::MAX,
                 (true, true) => POLL,
-                // Nothing announces that a program has ended.
+                // Nothing announces that a program has ended, or has printed a step.
                 (false, _) => (start.elapsed() / 20).clamp(Duration::from_millis(1), POLL),
             };
             if let Ok(alarm) = self.alarms.recv_timeout(left.min(nap)) {
