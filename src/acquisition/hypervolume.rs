@@ -1,5 +1,3 @@
-use ndarray::Array2;
-
 use super::products::SumOfProducts;
 use super::{Acquisition, Beliefs, ScoreKind};
 use crate::numeric::pareto::{Cell, open_cells};
@@ -56,9 +54,9 @@ impl Acquisition for HypervolumeImprovement {
         let cells = open_cells(beliefs.front(), &beliefs.reference_point());
         let sides: Vec<Sides> =
             (0..models.len()).map(|axis| Sides::new(&cells, axis, &models[axis])).collect();
-        let terms = Array2::from_shape_fn((cells.len(), models.len()), |(cell, axis)| {
-            sides[axis].index_of(cells[cell][axis])
-        });
+        let taken =
+            |axis: usize| cells.iter().map(|cell| sides[axis].index_of(cell[axis])).collect();
+        let terms = (0..models.len()).map(taken).collect();
         let ln_factors = move |axis: usize, mean, sd| sides[axis].ln_expected_lengths(mean, sd);
         Ok(Box::new(SumOfProducts { models, ln_factors, terms }))
     }

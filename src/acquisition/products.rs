@@ -1,40 +1,45 @@
 //! Scores that are sums of products, with one factor from each of several independent models.
 
-use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2};
+use ndarray::{Array1, ArrayView2, ArrayViewMut2};
 
 use super::pointwise::deviation;
-use crate::numeric::vector::{exp, range};
+use crate::numeric::vector::{exp, range, vectorised};
 use crate::search::Score;
 use crate::surrogate::Model;
 use crate::{Dual, Result};
 
-/// ln Σₜ Πₖ factor(k, terms[t, k]), computed from logarithms so that it never underflows.
+/// ln Σₜ Πₖ factor(k, terms[k][t]), computed from logarithms so that it never underflows.
 pub(super) struct SumOfProducts<F> {
     pub models: Vec<Model>,
     /// The log of each factor that model k offers, given k and that model's mean and deviation.
     pub ln_factors: F,
-    /// Which factor each term takes from each model, one term a row.
-    pub terms: Array2<usize>,
+    /// For each model, which of its factors each term takes.
+    pub terms: Vec<Vec<usize>>,
 }
 
 impl<F: Fn(usize, Dual, Dual) -> Vec<Dual>> SumOfProducts<F> {
     /// The log of the sum, and each term's share of it.
     fn total(&self, factors: &[Vec<Dual>]) -> (f64, Vec<f64>) {
-        let mut shares = vec![0.0; self.terms.nrows()];
-        for (factors, taken) in factors.iter().zip(self.terms.columns()) {
+        let mut shares = vec![0.0; self.terms[0].len()];
+        for (factors, taken) in factors.iter().zip(&self.terms) {
             shares.iter_mut().zip(taken).for_each(|(term, &index)| *term += factors[index].value);
         }
-        let largest = range(&shares).1;
-        shares.iter_mut().for_each(|term| *term = exp(*term - largest));
-        let sum: f64 = shares.iter().sum();
-        shares.iter_mut().for_each(|share| *share /= sum);
-        (largest + sum.ln(), shares)
+        vectorised(
+            #[inline(always)]
+            || {
+                let largest = range(&shares).1;
+                shares.iter_mut().for_each(|term| *term = exp(*term - largest));
+                let sum: f64 = shares.iter().sum();
+                shares.iter_mut().for_each(|share| *share /= sum);
+                (largest + sum.ln(), shares)
+            },
+        )
     }
 
     /// The slope of the log of the sum, from those of one model's factors.
     fn slope(&self, model: usize, factors: &[Dual], shares: &[f64]) -> f64 {
-        let taken = self.terms.column(model);
-        taken.iter().zip(shares).map(|(&index, share)| share * factors[index].slope).sum()
+        let taken = self.terms[model].iter();
+        taken.zip(shares).map(|(&index, share)| share * factors[index].slope).sum()
     }
 }
 

@@ -1,4 +1,3 @@
-use ndarray::Array2;
 use rand::RngExt;
 
 use super::products::SumOfProducts;
@@ -75,7 +74,7 @@ impl Acquisition for Scalarized {
             };
             (0..NODES).map(at).collect()
         };
-        let terms = Array2::from_shape_fn((NODES, count), |(node, _)| node);
+        let terms = vec![Vec::from_iter(0..NODES); count];
         Ok(Box::new(SumOfProducts { models, ln_factors, terms }))
     }
 }

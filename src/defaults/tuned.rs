@@ -47,6 +47,27 @@ pub const CONFIDENCE: f64 = 0.95;
 /// A penalty is at least 2⁸ times as far from the best value as every ordinary value is.
 pub const PENALTY_OCTAVES: usize = 8;
 
+/// Large batches, in which one search serves several picks.
+pub mod plate {
+    use super::Breadth;
+
+    /// Up to this many awaited points, each pick has a search of its own.
+    pub const SMALL: usize = 24;
+    /// The best points that a search keeps for each pick, since many lie too near an earlier one.
+    pub const CHOICES: usize = 6;
+
+    /// The picks of one search grow with the batch, so the searches grow with its logarithm.
+    pub fn picks(awaited: usize) -> usize {
+        if awaited < SMALL { 1 } else { awaited / 6 }
+    }
+
+    /// A climb for each pick, but a short one.
+    pub fn breadth(one: Breadth, picks: usize) -> Breadth {
+        let (samples, starts) = (one.samples.max(CHOICES * picks), one.starts.max(picks));
+        if picks == 1 { one } else { Breadth { samples, starts, steps: one.steps.min(14) } }
+    }
+}
+
 /// The trust region. A radius is half the side of its box.
 pub mod trust_region {
     pub const FIRST_RADIUS: f64 = 0.2;

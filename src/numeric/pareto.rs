@@ -76,20 +76,56 @@ fn volume(points: Vec<Vec<f64>>, reference: &[f64], effort: &mut usize) -> Optio
 pub(crate) type Cell = Vec<(f64, f64)>;
 
 /// Disjoint boxes that make up all that lies beyond `reference` and is not dominated by `points`.
+///
+/// There is one for each local lower bound, a corner that one point on each axis defines (Lacour,
+/// Klamroth and Fonseca, 2017).
 pub(crate) fn open_cells(points: Vec<Vec<f64>>, reference: &[f64]) -> Vec<Cell> {
-    let mut cells: Vec<Cell> = vec![reference.iter().map(|&low| (low, f64::INFINITY)).collect()];
-    for point in front_beyond(points, reference) {
-        let is_cut = |cell: &mut Cell| cell.iter().zip(&point).all(|((low, _), value)| low < value);
-        for mut cell in cells.extract_if(.., is_cut).collect::<Vec<_>>() {
-            // What sticks out past the point is kept, one axis at a time. The rest is dominated.
-            for (axis, &value) in point.iter().enumerate() {
-                if cell[axis].1 > value {
-                    let mut beyond = cell.clone();
-                    (beyond[axis].0, cell[axis].1) = (value, value);
-                    cells.push(beyond);
+    let (axes, front) = (reference.len(), front_beyond(points, reference));
+    // A dummy for each axis stands for the reference.
+    let dummy =
+        |own| (0..axes).map(move |at| if at == own { reference[at] } else { f64::INFINITY });
+    let points: Vec<Vec<f64>> = (0..axes).map(|own| dummy(own).collect()).chain(front).collect();
+    // The index breaks ties, which the method does not allow.
+    let height = |point: usize, axis: usize| (points[point][axis], point);
+    let mut bounds: Vec<Vec<usize>> = vec![(0..axes).collect()];
+    for new in axes..points.len() {
+        let is_passed =
+            |bound: &mut Vec<usize>| (0..axes).all(|k| height(bound[k], k) < height(new, k));
+        for bound in bounds.extract_if(.., is_passed).collect::<Vec<_>>() {
+            for axis in 0..axes {
+                if (0..axes).all(|k| k == axis || height(new, axis) < height(bound[k], axis)) {
+                    bounds.push_mut(bound.clone())[axis] = new;
                 }
             }
         }
     }
-    cells
+    let cell = |bound: Vec<usize>| -> Cell {
+        let side = |axis: usize| {
+            let ceilings = bound[..axis].iter().map(|&point| points[point][axis]);
+            (points[bound[axis]][axis], ceilings.fold(f64::INFINITY, f64::min))
+        };
+        (0..axes).map(side).collect()
+    };
+    bounds.into_iter().map(cell).filter(|cell| cell.iter().all(|(low, high)| low < high)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+
+    use super::*;
+
+    proptest::proptest! {
+        #[test]
+        fn the_cells_and_the_hypervolume_fill_a_cube_despite_ties(
+            points in vec(vec(0..6_u8, 5), 0..30),
+            axes in 2..=5_usize,
+        ) {
+            let cut = |point: &Vec<u8>| point[..axes].iter().copied().map(f64::from).collect();
+            let (points, origin): (Vec<Vec<f64>>, _) = (points.iter().map(cut).collect(), vec![0.0; axes]);
+            let volume = |cell: &Cell| cell.iter().map(|(low, high)| high.min(6.0) - low).product::<f64>();
+            let open: f64 = open_cells(points.clone(), &origin).iter().map(volume).sum();
+            assert_eq!(open + hypervolume(points, &origin).unwrap(), 6_f64.powi(axes as i32));
+        }
+    }
 }

@@ -33,20 +33,25 @@ struct Projection<'a> {
     slabs: &'a [Slab],
     y: Vec<f64>,
     binding: Vec<Face>,
-    /// Faces that could not be met. Where many faces meet, rounding alone can cause that.
-    abandoned: Vec<usize>,
+    /// Whether each bound or slab binds, or could not be met. Where many faces meet, rounding alone
+    /// can cause that.
+    is_settled: Vec<bool>,
 }
 
 /// The shortest y that meets every bound and slab. If there is none, the answer breaks some of them.
 pub(crate) fn shortest(bounds: &[(f64, f64)], slabs: &[Slab]) -> Vec<f64> {
     let y = vec![0.0; bounds.len()];
-    let mut projection =
-        Projection { bounds, slabs, y, binding: Vec::new(), abandoned: Vec::new() };
+    let mut projection = Projection {
+        bounds,
+        slabs,
+        y,
+        binding: Vec::new(),
+        is_settled: vec![false; bounds.len() + slabs.len()],
+    };
     for _ in 0..10 * (bounds.len() + slabs.len()) {
         let Some((face, depth)) = projection.worst_breach() else { break };
-        if !projection.bind(face, depth) {
-            projection.abandoned.push(face.index);
-        }
+        projection.bind(face, depth);
+        projection.is_settled[face.index] = true;
     }
     projection.y
 }
@@ -58,15 +63,14 @@ impl Projection<'_> {
             .map(|slab| (slab.low, dot(&slab.normal, &self.y), slab.high, slab.rounding));
         let breach = |(index, (low, at, high, rounding)): (usize, (f64, f64, f64, f64))| {
             let (inward, depth) = if at < low { (1.0, low - at) } else { (-1.0, at - high) };
-            let mut settled = self.binding.iter().map(|face| &face.index).chain(&self.abandoned);
-            (depth > rounding && settled.all(|&other| other != index))
+            (depth > rounding && !self.is_settled[index])
                 .then_some((Face { index, inward, multiplier: 0.0 }, depth))
         };
         bounds.chain(slabs).enumerate().filter_map(breach).max_by(|a, b| a.1.total_cmp(&b.1))
     }
 
     /// Moves onto a face that is broken by `depth`, unless the binding ones rule that out.
-    fn bind(&mut self, mut face: Face, mut depth: f64) -> bool {
+    fn bind(&mut self, mut face: Face, mut depth: f64) {
         loop {
             let (direction, shares) = self.split(self.normal(face));
             let rate = dot(&direction, &direction);
@@ -78,7 +82,7 @@ impl Projection<'_> {
                 .min_by(|a, b| a.1.total_cmp(&b.1));
             let step = released.map_or(to_face, |(_, step)| step);
             if !step.is_finite() {
-                return false;
+                return;
             }
             add_multiple(&mut self.y, step, &direction);
             for (held, share) in self.binding.iter_mut().zip(shares) {
@@ -87,13 +91,12 @@ impl Projection<'_> {
             face.multiplier += step;
             depth -= step * rate;
             let Some((held, _)) = released else { break };
-            self.binding.remove(held);
+            self.is_settled[self.binding.remove(held).index] = false;
         }
         if let Some(&(low, high)) = self.bounds.get(face.index) {
             self.y[face.index] = if face.inward > 0.0 { low } else { high };
         }
         self.binding.push(face);
-        true
     }
 
     fn normal(&self, face: Face) -> Vec<f64> {

@@ -1,13 +1,9 @@
 use ndarray::Array2;
 
-use super::dissimilarity::Dissimilarity;
 use super::{Outlook, Round};
-use crate::Picking;
-use crate::acquisition::Weighted;
 use crate::defaults::Start;
-use crate::defaults::tuned::SPACING;
-use crate::numeric::linalg::stack;
-use crate::search::{Breadth, Found, Region, Score, Search};
+use crate::numeric::linalg::{entries, stack};
+use crate::search::{Breadth, Region, Score, Search};
 use crate::{Design, Error, Random, Result};
 
 /// A point to be tried.
@@ -29,12 +25,12 @@ impl From<Vec<f64>> for Candidate {
 /// [`Strategy`](crate::strategy::Strategy) has an example.
 #[derive(Clone)]
 pub struct Batch<'a> {
-    round: &'a Round<'a>,
+    pub(super) round: &'a Round<'a>,
     wanted: usize,
     picks: Vec<Candidate>,
     /// The rows of the pool among which picks are sought, once it has been scored.
-    shortlist: Vec<usize>,
-    random: Random,
+    pub(super) shortlist: Vec<usize>,
+    pub(super) random: Random,
 }
 
 impl<'a> Batch<'a> {
@@ -90,11 +86,13 @@ impl<'a> Batch<'a> {
 
     /// The pending trials, then the points picked so far.
     pub fn awaited(&self) -> Array2<f64> {
-        let pending = self.round.history.pending.rows().into_iter().map(|row| row.to_vec());
-        stack(
-            pending.chain(self.picks.iter().map(|pick| pick.x.clone())),
-            self.round.setup.space.dimension(),
-        )
+        stack(self.each_awaited(), self.round.setup.space.dimension())
+    }
+
+    pub(crate) fn each_awaited(&self) -> impl Iterator<Item = &[f64]> {
+        let pending = &self.round.history.pending;
+        let picks = self.picks.iter().map(|pick| pick.x.as_slice());
+        entries(pending).chunks_exact(pending.ncols()).chain(picks)
     }
 
     /// Whether `x` may be suggested: it is neither tried nor awaited, or replicates are allowed and it
@@ -103,21 +101,16 @@ impl<'a> Batch<'a> {
         self.is_untried(x) && self.is_apart(x, self.round.setup.diversity.min_distance)
     }
 
-    fn is_apart(&self, x: &[f64], distance: f64) -> bool {
-        let picks = self.picks.iter().map(|pick| ndarray::aview1(&pick.x));
-        let mut awaited = self.round.history.pending.rows().into_iter().chain(picks);
-        let space = &self.round.setup.space;
-        distance == 0.0
-            || awaited.all(|other| space.squared_distance(other, x.into()) >= distance * distance)
+    pub(super) fn is_apart(&self, x: &[f64], distance: f64) -> bool {
+        let square =
+            |other: &[f64]| self.round.setup.space.squared_distance(other.into(), x.into());
+        distance == 0.0 || self.each_awaited().all(|other| square(other) >= distance * distance)
     }
 
     pub(crate) fn is_untried(&self, x: &[f64]) -> bool {
         let (history, replicates) = (&self.round.history, self.round.setup.replicates);
         let space = &self.round.setup.space;
-        let is_awaited = || {
-            history.pending.rows().into_iter().any(|pending| space.is_same(pending, x))
-                || self.picks.iter().any(|pick| space.is_same(&pick.x, x))
-        };
+        let is_awaited = || self.each_awaited().any(|other| space.is_same(other, x));
         x.len() == history.x.ncols()
             && (!history.has_tried(space, x, replicates) && (replicates || !is_awaited())
                 || self.has_spare_twin(x))
@@ -154,121 +147,6 @@ impl<'a> Batch<'a> {
             return Ok(());
         };
         Err(Error::component("strategy", format!("proposed {fault}")))
-    }
-
-    /// The outlook's score for the next point: aware of all that is awaited, and weighted.
-    ///
-    /// # Errors
-    /// If a model or the acquisition misbehaves.
-    pub fn score(&mut self, outlook: &mut Outlook) -> Result<Weighted> {
-        let awaited = self.awaited();
-        let (new, beliefs) = (
-            awaited.slice(ndarray::s![outlook.accounted.min(awaited.nrows()).., ..]),
-            outlook.beliefs.clone(),
-        );
-        let picking = self.round.setup.diversity.kind;
-        outlook.beliefs = if picking != Picking::Conditioned {
-            beliefs
-        } else if outlook.acquisition.handles_pending() && beliefs.incumbent().is_some() {
-            beliefs.with_pending(new)?
-        } else {
-            beliefs.expecting(new)?
-        };
-        outlook.accounted = awaited.nrows();
-        let mut score = Weighted::new(&*outlook.acquisition, &outlook.beliefs, &mut self.random)?;
-        if picking == Picking::Ranked && awaited.nrows() > 0 {
-            score =
-                score.times(Dissimilarity { space: self.round.setup.space.clone(), from: awaited });
-        }
-        let score = self.round.guidance()?.into_iter().fold(score, Weighted::times);
-        let score = self.round.cheapness()?.into_iter().fold(score, Weighted::times);
-        Ok(self.nearness().into_iter().fold(score, Weighted::times))
-    }
-
-    /// The best open point of `score` in `region`, apart from the awaited ones if it can be.
-    ///
-    /// # Errors
-    /// Those of `score`.
-    pub fn search(
-        &mut self,
-        score: &dyn Score,
-        region: &Region,
-        anchors: &[Vec<f64>],
-        breadth: Breadth,
-    ) -> Result<Option<Found>> {
-        if region.space().pool().is_some() {
-            return self.search_rows(score, score, region);
-        }
-        let (awaited, mut random) = (self.awaited(), self.random.clone());
-        let widest = region
-            .bounds()
-            .iter()
-            .fold(0.0, |widest, (low, high)| (high - low).min(1.0).max(widest));
-        let search = Search {
-            region,
-            anchors,
-            is_open: &|x| self.is_apart(x, SPACING * widest) && self.is_open(x),
-            breadth,
-            // One share is kept back, for the work between searches.
-            deadline: self.round.deadline.share(self.remaining() + 1),
-        };
-        let mut found = search.maximize(score, &mut random)?;
-        if found.is_none() && awaited.nrows() > 0 {
-            found =
-                Search { is_open: &|x| self.is_open(x), ..search }.maximize(score, &mut random)?;
-        }
-        if search.deadline.has_passed() {
-            self.round.cut("a search for a point was stopped early");
-        }
-        self.random = random;
-        Ok(found)
-    }
-
-    /// The best open row of the shortlist, which is drawn up by `screen` whenever it has none to give.
-    fn search_rows(
-        &mut self,
-        score: &dyn Score,
-        screen: &dyn Score,
-        region: &Region,
-    ) -> Result<Option<Found>> {
-        let search = Search {
-            is_open: &|x| self.is_open(x),
-            deadline: self.round.deadline,
-            ..Search::new(region)
-        };
-        // A step limit or a shared value moves the region, and leaves the shortlist behind.
-        let setup = self.round.setup;
-        let has_moved = setup.max_step.is_some() || setup.space.per_batch_axes().next().is_some();
-        let kept = if has_moved { &[] } else { &self.shortlist[..] };
-        if let Some(found) = search.best_row(score, kept)? {
-            return Ok(Some(found));
-        }
-        let shortlist = search.shortlist(screen)?;
-        let found = search.best_row(score, &shortlist);
-        if self.round.deadline.has_passed() {
-            self.round.cut("not every row of the pool was scored");
-        }
-        self.shortlist = shortlist;
-        found
-    }
-
-    /// The best next point of `outlook` in `region`. It is not added.
-    ///
-    /// # Errors
-    /// If a model or the acquisition misbehaves.
-    pub fn find(
-        &mut self,
-        outlook: &mut Outlook,
-        region: &Region,
-        breadth: Breadth,
-    ) -> Result<Option<Found>> {
-        let score = self.score(outlook)?;
-        if let Some(acquisition) = region.space().pool().and(outlook.acquisition.screen()) {
-            let screen = self.score(&mut Outlook { acquisition, ..outlook.clone() })?;
-            return self.search_rows(&score, &screen, region);
-        }
-        let anchors = [outlook.beliefs.anchors(), outlook.beliefs.along_borders(region)?].concat();
-        self.search(&score, region, &anchors, breadth)
     }
 
     /// Adds the best points of `outlook`, one after another.

@@ -6,6 +6,7 @@ mod dissimilarity;
 mod fidelity;
 mod history;
 mod memory;
+mod next;
 mod outcomes;
 mod outlook;
 mod penalty;

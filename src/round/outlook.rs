@@ -4,6 +4,7 @@ use super::{Batch, Memory, Scope};
 use crate::acquisition::{Acquisition, Beliefs, NoisyExpectedImprovement, Pointwise, ScoreKind};
 use crate::defaults::Purpose;
 use crate::defaults::tuned::{BOLDNESS, JOINTLY_DRAWN, OVERVIEW};
+use crate::search::Found;
 use crate::{Picking, Result, Role};
 
 /// Beliefs and an acquisition, kept up to date with the points that are awaited as a batch grows.
@@ -14,12 +15,15 @@ pub struct Outlook {
     pub(super) acquisition: Arc<dyn Acquisition>,
     /// How many awaited points the beliefs account for.
     pub(super) accounted: usize,
+    /// What else the last search found, best last, and how many more picks it may serve.
+    pub(super) runners_up: Vec<Found>,
+    pub(super) spare_picks: usize,
 }
 
 impl Outlook {
     /// An outlook from beliefs that know nothing of pending trials yet.
     pub fn new(beliefs: Beliefs, acquisition: Arc<dyn Acquisition>) -> Self {
-        Self { beliefs, acquisition, accounted: 0 }
+        Self { beliefs, acquisition, accounted: 0, runners_up: Vec::new(), spare_picks: 0 }
     }
 
     /// The beliefs as of the latest score.

@@ -79,7 +79,7 @@ impl Region {
     /// `x` with the amounts of the ingredients that this region leaves out shared among the others
     /// in proportion, which keeps a mixture's total and its evenness.
     fn concentrated(&self, mut x: Vec<f64>) -> Vec<f64> {
-        let is_summed = |axis| self.space.polytope().members.iter().any(|each| each.index == axis);
+        let is_summed = |axis| self.space.polytope().has(axis);
         let members = self.space.ingredients().members().iter().filter(|it| is_summed(it.index));
         let (mut all, mut kept) = (0.0, f64::MIN_POSITIVE);
         for member in members.clone() {

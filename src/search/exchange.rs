@@ -1,10 +1,8 @@
 //! Changes to which ingredients are in use, which a gradient climb cannot make.
 
-use ndarray::Array2;
+use ndarray::ArrayView1;
 
-use super::{Score, Search};
-use crate::Result;
-use crate::numeric::linalg::block;
+use super::Search;
 
 /// The most ingredients that one pass tries to bring in, and to take out.
 const TRIED: usize = 5;
@@ -14,20 +12,15 @@ const PINCH: f64 = 0.1;
 impl Search<'_> {
     /// `x` with one ingredient added, left out, or put in the place of another. Those tried are the
     /// unused ones along which the score rises fastest, and those in use of which there is least.
-    pub(super) fn exchanges(&self, score: &dyn Score, x: &[f64]) -> Result<Vec<Vec<f64>>> {
+    pub(super) fn exchanges(&self, x: &[f64], slopes: ArrayView1<f64>) -> Vec<Vec<f64>> {
         let (space, bounds) = (self.region.space(), self.region.bounds());
         let members = space.ingredients().members().iter().filter(|member| {
             let (low, high) = bounds[member.index];
             low < high && (low..=high).contains(&member.zero) && space.is_active(member.index, x)
         });
         let (mut used, unused): (Vec<_>, Vec<_>) = members.partition(|it| x[it.index] != it.zero);
-        if used.is_empty() && unused.is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut slopes = Array2::zeros((1, x.len()));
-        score.evaluate(block(x), Some(slopes.view_mut()))?;
         let mut unused = Vec::from_iter(unused.into_iter().map(|member| {
-            let (slope, (low, high)) = (slopes[[0, member.index]], bounds[member.index]);
+            let (slope, (low, high)) = (slopes[member.index], bounds[member.index]);
             let is_upward = low == member.zero || slope > 0.0 && high > member.zero;
             let sign = if is_upward { 1.0 } else { -1.0 };
             (member, sign, sign * slope)
@@ -53,6 +46,6 @@ impl Search<'_> {
             );
         }
         moves.retain(|moved| self.region.contains(moved));
-        Ok(moves)
+        moves
     }
 }

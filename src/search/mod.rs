@@ -25,6 +25,7 @@ mod climb;
 mod draw;
 mod exchange;
 mod hit_and_run;
+mod hop;
 mod region;
 mod rows;
 mod slide;
@@ -134,11 +135,21 @@ impl<'a> Search<'a> {
     /// # Errors
     /// Those of `score`.
     pub fn maximize(&self, score: &dyn Score, random: &mut Random) -> Result<Option<Found>> {
+        Ok(self.best(1, score, random)?.pop())
+    }
+
+    /// Up to `count` of the best open points that one search finds, best first.
+    pub(crate) fn best(
+        &self,
+        count: usize,
+        score: &dyn Score,
+        random: &mut Random,
+    ) -> Result<Vec<Found>> {
         if let Some(rows) = self.region.space().rows() {
-            return self.best_row(score, rows.distinct());
+            return self.best_rows(count, score, rows.distinct());
         }
         if let Some(points) = self.enumerated() {
-            return Ok(self.best_open(&self.scored(score, points)?));
+            return Ok(self.open(&self.scored(score, points)?).take(count).cloned().collect());
         }
         let (far, near) = self.samples(random);
         let (mut found, mut near) = (self.scored(score, far)?, self.scored(score, near)?);
@@ -148,8 +159,8 @@ impl<'a> Search<'a> {
             [top(&near, near_starts), top(&found, self.breadth.starts - near_starts)].concat();
         found.append(&mut near);
         found.extend(self.climb(score, starts)?);
-        match self.best_open(&found) {
-            None => Ok(self.scored(score, self.any_open(random).into_iter().collect())?.pop()),
+        match Vec::from_iter(self.open(&found).take(count).cloned()) {
+            none if none.is_empty() => self.scored(score, Vec::from_iter(self.any_open(random))),
             best => Ok(best),
         }
     }
@@ -195,10 +206,11 @@ impl<'a> Search<'a> {
         stack(points, self.region.space().dimension())
     }
 
-    fn best_open(&self, found: &[Found]) -> Option<Found> {
+    /// The open points among `found`, best first.
+    fn open<'f>(&self, found: &'f [Found]) -> impl Iterator<Item = &'f Found> {
         let values: Vec<f64> = found.iter().map(|each| each.value).collect();
-        let mut ranked = largest(&values, values.len()).into_iter().map(|index| &found[index]);
-        ranked.find(|each| self.admits(&each.x)).cloned()
+        let ranked = largest(&values, values.len()).into_iter().map(|index| &found[index]);
+        ranked.filter(|each| self.admits(&each.x))
     }
 
     fn admits(&self, x: &[f64]) -> bool {

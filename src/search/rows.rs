@@ -15,15 +15,17 @@ const SHORTLISTED: usize = 4_096;
 const DESIGN_CHOICES: usize = 1_024;
 
 impl Search<'_> {
-    /// The best open row among `candidates`.
-    pub(crate) fn best_row(
+    /// The `count` best open rows among `candidates`, best first.
+    pub(crate) fn best_rows(
         &self,
+        count: usize,
         score: &dyn Score,
         candidates: &[usize],
-    ) -> Result<Option<Found>> {
-        let scored = self.scored_rows(score, candidates)?;
-        let Some(&(row, value)) = self.best_open_rows(&scored, 1)?.first() else { return Ok(None) };
-        Ok(Some(Found { x: self.rows()?.encode(&[row])?.row(0).to_vec(), value }))
+    ) -> Result<Vec<Found>> {
+        let best = self.best_open_rows(&self.scored_rows(score, candidates)?, count)?;
+        let found =
+            |(row, value)| Ok(Found { x: self.rows()?.encode(&[row])?.row(0).to_vec(), value });
+        best.into_iter().map(found).collect()
     }
 
     /// The rows among which a batch is worth picking, from one pass over the pool. The very best rows
@@ -51,8 +53,8 @@ impl Search<'_> {
         let some: Vec<usize> = all.sample(random, DESIGN_CHOICES).copied().collect();
         let nearness = Nearness { region: self.region, target };
         let unhurried = Search { deadline: Default::default(), ..*self };
-        let found = match unhurried.best_row(&nearness, &some)? {
-            None => unhurried.best_row(&nearness, all)?,
+        let found = match unhurried.best_rows(1, &nearness, &some)?.pop() {
+            None => unhurried.best_rows(1, &nearness, all)?.pop(),
             found => found,
         };
         Ok(found.map(|found| found.x))

@@ -47,6 +47,8 @@ pub struct Axis {
     /// The levels of an ordinal parameter, if they are all numbers.
     numeric_levels: Option<Vec<f64>>,
     features: Option<Arc<Features>>,
+    /// The index and the coordinate of the last level, which every search reads often.
+    last: (u64, f64),
 }
 
 impl Axis {
@@ -72,7 +74,15 @@ impl Axis {
         };
         let features = features.map_err(|reason| Error::parameter(&parameter.name, reason))?;
         let role = Role::Design;
-        let axis = Self { parameter, role, low, high, log, step, numeric_levels, features };
+        let last = (0, 1.0);
+        let mut axis =
+            Self { parameter, role, low, high, log, step, numeric_levels, features, last };
+        if !axis.is_continuous() {
+            // The allowance keeps the last step of a range such as 0..=0.3 by 0.1.
+            let steps = |step| ((high - low) / step * (1.0 + 4.0 * f64::EPSILON) + 1e-9) as u64;
+            let index = step.map_or(0, steps);
+            axis.last = (index, axis.level(index));
+        }
         if let Some(Err(Error::Parameter { reason, .. })) =
             axis.parameter.earlier.as_ref().map(|value| axis.encode(value))
         {
@@ -118,16 +128,12 @@ impl Axis {
 
     /// How many settings there are, unless the axis is continuous.
     pub fn level_count(&self) -> Option<u64> {
-        // The allowance keeps the last step of a range such as 0..=0.3 by 0.1.
-        let steps = self.step.map_or(0.0, |step| {
-            ((self.high - self.low) / step * (1.0 + 4.0 * f64::EPSILON) + 1e-9).floor()
-        });
-        (!self.is_continuous()).then_some(steps as u64 + 1)
+        (!self.is_continuous()).then_some(self.last.0 + 1)
     }
 
     /// The least and greatest coordinates of valid settings.
     pub fn bounds(&self) -> (f64, f64) {
-        (0.0, self.level_count().map_or(1.0, |count| self.level(count - 1)))
+        (0.0, self.last.1)
     }
 
     /// The coordinate of the setting numbered `index`, on an axis that is not continuous.
@@ -138,7 +144,7 @@ impl Axis {
     /// The index of the setting nearest to `coordinate`, on an axis that is not continuous.
     pub fn nearest_level(&self, coordinate: f64) -> u64 {
         let steps = (self.position(coordinate) - self.low) / self.step.unwrap_or(f64::INFINITY);
-        (steps.round() as u64).min(self.level_count().map_or(0, |count| count - 1))
+        (steps.round() as u64).min(self.last.0)
     }
 
     /// The coordinate of the valid setting nearest to `coordinate`.
@@ -151,6 +157,7 @@ impl Axis {
     }
 
     /// The number at a coordinate, neither rounded nor limited to the bounds.
+    #[inline]
     pub fn to_number(&self, coordinate: f64) -> f64 {
         let position = self.position(coordinate);
         match self.numeric_levels.as_deref() {

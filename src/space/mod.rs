@@ -8,6 +8,7 @@ mod descriptors;
 mod design;
 mod expression;
 mod judge;
+mod lattice;
 mod linear;
 mod nearest;
 mod parameter;

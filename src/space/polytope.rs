@@ -15,10 +15,6 @@ use crate::numeric::vector::dot;
 const TOLERANCE: f64 = 1e-12;
 const MARGIN: f64 = 1e-13;
 const ROUNDING: f64 = 1e-14;
-/// The most boxes that are tried to show that some setting exists.
-const THOROUGH_BRANCHES: usize = 50_000;
-/// The most that are tried to put any other point on levels.
-const BRANCHES_AN_AXIS: usize = 8;
 
 /// low ≤ weights · numbers ≤ high, with a weight for each of the polytope's members.
 #[derive(Clone, Debug)]
@@ -28,11 +24,20 @@ pub(crate) struct Row {
     pub high: f64,
 }
 
+impl Row {
+    /// How far `sum` is beyond the limits; negative within them.
+    pub fn breach(&self, sum: f64) -> f64 {
+        (self.low - sum).max(sum - self.high)
+    }
+}
+
 /// An axis that some constraint names.
 #[derive(Clone, Debug)]
 pub(crate) struct Member {
     pub index: usize,
     pub axis: Arc<Axis>,
+    /// The largest size of its numbers.
+    largest: f64,
 }
 
 impl Member {
@@ -66,8 +71,7 @@ impl Member {
 
     /// The size to which the rounding error of `number` is in proportion.
     fn size(&self, number: f64) -> f64 {
-        let ends = || self.axis.to_number(0.0).abs().max(self.axis.to_number(1.0).abs());
-        if self.is_log() { number.abs() } else { ends() }
+        if self.is_log() { number.abs() } else { self.largest }
     }
 }
 
@@ -89,7 +93,7 @@ impl Polytope {
         let others = if self.rows.len() > 1 { " and the constraints before it" } else { "" };
         if self.project(&centre, &bounds).is_none() {
             Err(constraint.refusal(&format!("no setting satisfies it within the bounds{others}")))
-        } else if self.branch(&centre, &bounds, THOROUGH_BRANCHES).is_none() {
+        } else if !self.has_setting(&centre, &bounds) {
             Err(constraint.refusal(&format!(
                 "no setting that satisfies it{others} was found on the parameters' steps and levels"
             )))
@@ -105,12 +109,19 @@ impl Polytope {
             if let Some(known) = self.members.iter().position(|member| member.index == index) {
                 weights[known] = weight;
             } else {
-                self.members.push(Member { index, axis: space.axes()[index].clone() });
+                let axis = space.axes()[index].clone();
+                let largest = axis.to_number(0.0).abs().max(axis.to_number(1.0).abs());
+                self.members.push(Member { index, axis, largest });
                 weights.push(weight);
             }
         }
         self.rows.iter_mut().for_each(|row| row.weights.resize(weights.len(), 0.0));
         self.rows.push(Row { weights, low, high });
+    }
+
+    /// Whether some constraint names this axis.
+    pub fn has(&self, axis: usize) -> bool {
+        self.members.iter().any(|member| member.index == axis)
     }
 
     pub fn is_whole(&self) -> bool {
@@ -123,25 +134,31 @@ impl Polytope {
     }
 
     pub fn contains(&self, x: &[f64]) -> bool {
-        self.may_hold(self.numbers(x).into_iter().map(|number| (number, number)).collect())
+        let numbers = self.numbers(x);
+        self.rows.iter().all(|row| {
+            let breach = row.breach(dot(&row.weights, &numbers));
+            breach <= 0.0 || breach <= TOLERANCE * self.size(row, &numbers)
+        })
+    }
+
+    /// The size to which the rounding error of a row's sum is in proportion.
+    fn size(&self, row: &Row, numbers: &[f64]) -> f64 {
+        let terms = row.weights.iter().zip(&self.members).zip(numbers);
+        terms.map(|((weight, member), &at)| weight.abs() * member.size(at)).sum()
     }
 
     /// Whether each constraint, taken alone, holds somewhere within the bounds.
     pub fn may_meet(&self, bounds: &[(f64, f64)]) -> bool {
-        self.may_hold(self.members.iter().map(|member| member.range(bounds)).collect())
-    }
-
-    fn may_hold(&self, ranges: Vec<(f64, f64)>) -> bool {
+        let ranges: Vec<_> = self.members.iter().map(|member| member.range(bounds)).collect();
+        let highs: Vec<f64> = ranges.iter().map(|(_, high)| *high).collect();
         self.rows.iter().all(|row| {
             let (mut least, mut most) = (0.0, 0.0);
-            for ((weight, (low, high)), member) in
-                row.weights.iter().zip(&ranges).zip(&self.members)
-            {
-                let forgiven = TOLERANCE * weight.abs() * member.size(*high);
-                least += (weight * low).min(weight * high) - forgiven;
-                most += (weight * low).max(weight * high) + forgiven;
+            for (weight, (low, high)) in row.weights.iter().zip(&ranges) {
+                least += (weight * low).min(weight * high);
+                most += (weight * low).max(weight * high);
             }
-            least <= row.high && most >= row.low
+            let breach = (least - row.high).max(row.low - most);
+            breach <= 0.0 || breach <= TOLERANCE * self.size(row, &highs)
         })
     }
 
@@ -172,7 +189,7 @@ impl Polytope {
         let mut near = self.nearest(x, bounds, &Member::width, 0.0);
         self.members
             .iter()
-            .for_each(|Member { index, axis }| near[*index] = axis.snap(near[*index]));
+            .for_each(|Member { index, axis, .. }| near[*index] = axis.snap(near[*index]));
         near
     }
 
@@ -211,10 +228,11 @@ impl Polytope {
     fn slab(&self, row: &Row, start: &[f64], units: &[f64], margin: f64) -> Option<Slab> {
         let mut normal: Vec<f64> =
             row.weights.iter().zip(units).map(|(w, unit)| w * unit).collect();
-        let length = normal.iter().fold(0.0, |length: f64, entry| length.hypot(*entry));
+        // In units of the largest entry, so that squares cannot overflow.
+        let most = normal.iter().fold(0.0, |most, entry| entry.abs().max(most));
+        let length = most * normal.iter().map(|entry| (entry / most).powi(2)).sum::<f64>().sqrt();
         normal.iter_mut().for_each(|entry| *entry /= length);
-        let terms = row.weights.iter().zip(&self.members).zip(start);
-        let size: f64 = terms.map(|((w, member), &at)| w.abs() * member.size(at)).sum();
+        let size = self.size(row, start);
         let (sum, margin) =
             (dot(&row.weights, start), (margin * size).min((row.high - row.low) / 2.0));
         (length > 0.0).then(|| Slab {
@@ -223,41 +241,5 @@ impl Polytope {
             high: (row.high - sum - margin) / length,
             rounding: ROUNDING * size / length,
         })
-    }
-
-    /// A point of the polytope near `x` with every member on a level, if one is soon found.
-    pub fn settle(&self, x: &[f64], bounds: &[(f64, f64)]) -> Option<Vec<f64>> {
-        self.branch(x, bounds, BRANCHES_AN_AXIS * self.members.len().max(1))
-    }
-
-    /// The same, within `branches` boxes. Members are rounded one at a time, and the rest make up for each.
-    fn branch(&self, x: &[f64], bounds: &[(f64, f64)], branches: usize) -> Option<Vec<f64>> {
-        let mut boxes = vec![bounds.to_vec()];
-        for _ in 0..branches {
-            let bounds = boxes.pop()?;
-            let Some(point) = self.project(x, &bounds) else { continue };
-            let is_loose = |Member { index, axis }: &&Member| {
-                !axis.is_continuous() && bounds[*index].0 < bounds[*index].1
-            };
-            let Some(Member { index, axis }) = self.members.iter().find(is_loose) else {
-                return Some(point);
-            };
-            let ((low, high), nearest) = (bounds[*index], axis.nearest_level(point[*index]));
-            let level = axis.level(nearest);
-            let mut parts = [
-                (level < high).then(|| (axis.level(nearest + 1), high)),
-                (level > low).then(|| (low, axis.level(nearest - 1))),
-                Some((level, level)),
-            ];
-            if point[*index] > level {
-                parts.swap(0, 1);
-            }
-            for part in parts.into_iter().flatten() {
-                let mut narrowed = bounds.clone();
-                narrowed[*index] = part;
-                boxes.push(narrowed);
-            }
-        }
-        None
     }
 }

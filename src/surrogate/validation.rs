@@ -7,12 +7,15 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Data, Surrogate};
+use super::{Data, Effort, Fitting, Model, Surrogate};
 use crate::numeric::random::stream;
 use crate::{Error, Result};
 
 /// A normal variable is within this many deviations of its mean 95% of the time.
 pub(super) const INTERVAL: f64 = 1.959_964;
+
+/// With more results than this, a few hyperparameters cannot give one of them away.
+const MANY: usize = 200;
 
 /// How well a surrogate predicts results that it has not seen, all in the user's units.
 ///
@@ -50,13 +53,24 @@ pub struct Validation {
 
 impl Validation {
     /// Splits the results into at most `folds` parts, and predicts each from a fresh fit to the rest.
-    /// Replicates stay together, so that none gives another away.
+    /// Replicates stay together, so that none gives another away. Beyond 200 results, the first fit's
+    /// hyperparameters serve for every part.
     ///
     /// # Errors
     /// If there are too few distinct settings or folds to split by, or a fit fails.
     pub fn new(surrogate: &dyn Surrogate, data: &Data, folds: usize) -> Result<Self> {
         let folds = split(data, folds)?;
-        let predicted = folds.par_iter().map(|held_out| predict(surrogate, data, held_out));
+        let fit = |held_out: &[usize], fitting| {
+            let rest = (0..data.len()).filter(|row| held_out.binary_search(row).is_err());
+            surrogate.refit(&data.select(&Vec::from_iter(rest)).warped(data.warp()), fitting)
+        };
+        let first = (data.len() > MANY).then(|| fit(&folds[0], Fitting::default())).transpose()?;
+        let fitting = first.as_ref().map_or_default(|first| Fitting {
+            previous: Some(first.fit()),
+            effort: Effort::Keep,
+            ..Fitting::default()
+        });
+        let predicted = folds.par_iter().map(|rows| predict(&fit(rows, fitting)?, data, rows));
         let mut all = predicted.collect::<Result<Vec<_>>>()?.concat();
         all.sort_by_key(|&(row, _)| row);
         let [predicted, low, high] =
@@ -104,14 +118,7 @@ fn split(data: &Data, folds: usize) -> Result<Vec<Vec<usize>>> {
 }
 
 /// Each held-out row, with its prediction and the ends of its interval.
-fn predict(
-    surrogate: &dyn Surrogate,
-    data: &Data,
-    held_out: &[usize],
-) -> Result<Vec<(usize, [f64; 3])>> {
-    let rest: Vec<usize> =
-        (0..data.len()).filter(|row| held_out.binary_search(row).is_err()).collect();
-    let model = surrogate.fit(&data.select(&rest).warped(data.warp()))?;
+fn predict(model: &Model, data: &Data, held_out: &[usize]) -> Result<Vec<(usize, [f64; 3])>> {
     let (at, scale) = (model.predict(data.select(held_out).x())?, model.scale());
     let entry = |(index, &row): (usize, &usize)| {
         let (mean, variance) = (at.mean[index], at.variance[index]);

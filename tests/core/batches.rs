@@ -26,6 +26,40 @@ fn a_batch_on_a_lattice_is_distinct_and_untried() {
 }
 
 #[test]
+fn a_large_plate_covers_the_front() {
+    let goals = ["near", "far"].map(|name| json!({"name": name, "goal": "minimize"}));
+    let mut lab = Lab::new(with(study("auto", square()), json!({"objectives": goals})));
+    for trial in lab.optimizer.ask_batch(30).unwrap() {
+        let x = trial.point().to_vec().unwrap();
+        let square = |from: f64| (x[0] - from).powi(2) + (x[1] - 0.5).powi(2);
+        lab.optimizer.tell(trial.id(), [("near", square(0.1)), ("far", square(0.9))]).unwrap();
+    }
+    let plate = lab.optimizer.ask_batch(100).unwrap();
+    assert_eq!(distinct(&plate), 100);
+    let points = Vec::from_iter(plate.iter().map(|trial| trial.point().to_vec().unwrap()));
+    for place in (2..=8).map(|tenths| f64::from(tenths) / 10.0) {
+        assert!(points.iter().any(|x| (x[0] - place).hypot(x[1] - 0.5) < 0.04), "none at {place}");
+    }
+}
+
+#[test]
+fn a_plate_of_stepped_mixtures_keeps_the_total_and_finds_the_best() {
+    let names = Vec::from_iter((0..10).map(|at| format!("x{at}")));
+    let shares = names.iter().map(|name| with(real(name, 0.0, 1.0), json!({"step": 0.01})));
+    let weights = serde_json::Map::from_iter(names.iter().map(|name| (name.clone(), json!(1))));
+    let total = json!({"linear_constraints": [{"weights": weights, "min": 1, "max": 1}]});
+    let miss = |point: &bayesopt::Point| -> f64 {
+        let x = point.to_vec().unwrap();
+        assert!((x.iter().sum::<f64>() - 1.0).abs() < 1e-9, "{x:?}");
+        x.iter().zip([0.05, 0.15].repeat(5)).map(|(x, best)| (x - best).powi(2)).sum()
+    };
+    let mut lab = Lab::new(with(study("auto", shares), total)).fill(48, miss);
+    let plate = lab.optimizer.ask_batch(48).unwrap();
+    assert_eq!(distinct(lab.optimizer.trials()), 96);
+    assert!(plate.iter().map(|trial| miss(trial.point())).fold(1.0, f64::min) < 2e-3);
+}
+
+#[test]
 fn a_large_first_batch_is_well_spread() {
     each(&all_but(&["safe"]), |strategy| {
         let trials = Lab::new(study(strategy, square())).optimizer.ask_batch(50).unwrap();

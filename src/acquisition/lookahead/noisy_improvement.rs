@@ -9,7 +9,7 @@ use crate::acquisition::pointwise::deviation;
 use crate::acquisition::{Acquisition, Beliefs, ExpectedImprovement, ScoreKind};
 use crate::numeric::linalg::{in_rows, stack};
 use crate::numeric::normal::ln_improvement;
-use crate::numeric::vector::range;
+use crate::numeric::vector::{exp, range};
 use crate::search::Score;
 use crate::{Dual, Random, Result};
 
@@ -73,9 +73,12 @@ impl Acquisition for NoisyExpectedImprovement {
 fn ln_mean_improvement(after: &After, bests: &Array1<f64>) -> Sensitivity {
     let sd = deviation(Dual::variable(after.variance));
     let leads = (&after.means - bests) / sd.value;
-    let (logs, slopes): (Vec<f64>, Vec<f64>) = leads.iter().map(|&z| ln_improvement(z)).unzip();
+    // A draw that trails by this much adds under a billionth of the best draw's improvement.
+    let hopeless = -(range(&leads).1.min(0.0).powi(2) + 42.0).sqrt();
+    let term = |&z: &f64| if z < hopeless { (f64::NEG_INFINITY, 0.0) } else { ln_improvement(z) };
+    let (logs, slopes): (Vec<f64>, Vec<f64>) = leads.iter().map(term).unzip();
     let largest = range(&logs).1;
-    let shares: Array1<f64> = logs.iter().map(|ln| (ln - largest).exp()).collect();
+    let shares: Array1<f64> = logs.iter().map(|ln| exp(ln - largest)).collect();
     let total = shares.sum();
     let means = shares * Array1::from(slopes) / (total * sd.value);
     Sensitivity {

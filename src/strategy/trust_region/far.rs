@@ -1,7 +1,7 @@
 //! The steps with which `auto` leaves its trust region.
 
 use crate::Result;
-use crate::defaults::tuned::{LONG_RUN, LONG_STUDY};
+use crate::defaults::tuned::{LONG_RUN, LONG_STUDY, plate};
 use crate::round::subspace::Neighbourhood;
 use crate::strategy::{Batch, Dsa, Memory, Outlook, Round};
 
@@ -61,7 +61,9 @@ impl Views {
         batch: &mut Batch,
     ) -> Result<Option<Vec<f64>>> {
         let round = batch.round();
+        // Each has a region of its own, so in a large batch none could share a search.
         if let Far::Axes = kind
+            && batch.each_awaited().count() < plate::SMALL
             && let Some(near) = lazily(&mut self.axes, || Neighbourhood::new(round, memory))?
         {
             let step = Dsa::default().choose(round, near, batch)?;

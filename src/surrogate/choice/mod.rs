@@ -18,6 +18,9 @@ const OPTIMISM: f64 = 3.0;
 const LEAST_WEIGHT: f64 = 0.1;
 /// Rivals' hyperparameters are stale, so differences in log evidence are divided by this.
 const TEMPERATURE: f64 = 2.0;
+/// With more results than this, a first fit tries every candidate on half of them, and only the
+/// best two on all.
+const HEAT: usize = 100;
 /// Averaging pays up to this many results, or that many where noise is over a share of the variance.
 const FEW: usize = 24;
 const FEW_NOISY: usize = 100;
@@ -25,7 +28,7 @@ const NOISY: f64 = 0.01;
 
 /// Whichever of several surrogates has the most evidence. [`Fit::rivals`] reports the rest.
 ///
-/// A first fit tries them all. After that the holder is refitted and the rivals take turns to
+/// A first fit tries them all, on some of the results if there are many. After that the holder is refitted and the rivals take turns to
 /// challenge it, so that a fit costs about as much as two. Each must give its evidence for the same
 /// results, so put a [`Sparse`](super::Sparse) around the choice, not within it.
 ///
@@ -113,6 +116,13 @@ impl Surrogate for BestOf {
     }
 
     fn refit(&self, data: &Data, fitting: Fitting) -> Result<Model> {
+        if fitting.previous.is_none() && self.candidates.len() > 3 && data.len() > HEAT {
+            let some = data.representative(data.len() / 2);
+            let mut heat = self.refit(&some, fitting)?.fit().clone();
+            heat.rivals.sort_by(|a, b| b.evidence.total_cmp(&a.evidence));
+            return self
+                .refit(data, Fitting { previous: Some(&heat), effort: Effort::Adjust, ..fitting });
+        }
         let labels = self.labels();
         let queue = queue(&labels, fitting.previous);
         let challengers = match fitting.effort {
