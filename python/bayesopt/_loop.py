@@ -44,7 +44,7 @@ class Loop:
         self.futures: dict[Future[Timed], Trial] = {}
 
     def run(
-        self, total: int, executor: Executor | None, workers: int | None, bar: bool | None
+        self, total: int | None, executor: Executor | None, workers: int | None, bar: bool | None
     ) -> None:
         """Goes on until the study has `total` results, or nothing more to suggest."""
         from tqdm.auto import tqdm
@@ -55,6 +55,8 @@ class Loop:
         if workers < 1:
             raise InvalidError(f"`workers` must be at least 1, not {workers}")
         about = self.study._describe()
+        if total is None and "cost_budget" not in about["settings"]:
+            raise InvalidError("give `trials`, or give the study a `cost_budget`")
         is_batched = any(each.get("per_batch") for each in about["parameters"])
         is_shown = bar if bar is not None else "ipykernel" in sys.modules or _is_terminal()
         finished = about["finished"]
@@ -66,7 +68,8 @@ class Loop:
                 stack.callback(executor.shutdown, wait=False)
             stack.callback(self._abandon)
             while True:
-                free = min(workers, total - finished) - len(self.open)
+                wanted = workers if total is None else min(workers, total - finished)
+                free = wanted - len(self.open)
                 # Trials that share a setting are asked for together.
                 if free > 0 and not (is_batched and self.open):
                     trials = self.study.ask(free)

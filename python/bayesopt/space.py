@@ -3,6 +3,7 @@
 Further keywords, such as `when`, `per_batch` and `descriptors`, are passed on as they are.
 """
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -60,6 +61,9 @@ def _listed(named: Any, expand: Callable[[Any], Json | None], expected: str) -> 
         if fields is None:
             raise InvalidError(f"`{name}`: expected {expected}, not {given!r}")
         listed.append({"name": name, **fields})
+        # JSON has no infinity, so an open end is written as null.
+        if isinstance(ends := fields.get("range"), list | tuple):
+            listed[-1]["range"] = [None if end in (-math.inf, math.inf) else end for end in ends]
     return listed
 
 

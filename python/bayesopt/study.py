@@ -34,7 +34,7 @@ class Study:
         path: a study file, which the command line and the dashboard open too. Every change is
             then on disk when its call returns. With no other argument, it must exist.
         settings: any other field of a study file, such as `seed`, `constraints` or `rules`. A
-            `pool` may be a data frame.
+            `pool` may be a data frame, and `related` may list studies.
     """
 
     def __init__(
@@ -48,6 +48,8 @@ class Study:
         if path is not None and parameters is None and objectives is None and not settings:
             self._home = Home.open(Path(path).absolute())
         else:
+            if isinstance(related := settings.get("related"), list | tuple):
+                settings["related"] = [_earlier(each) for each in related]
             home = Home.start(space.settings(parameters, objectives, settings))
             self._home = home if path is None else home.kept_at(Path(path).absolute())
         self._outcomes: list[str] = []
@@ -92,13 +94,17 @@ class Study:
         """
         self.request("tell", id=_id(trial), **self._entry(values, fields))
 
-    def progress(self, trial: Trial | int, step: int, values: Any) -> bool:
+    def progress(
+        self, trial: Trial | int, step: int, values: Any, *, cost: float | None = None
+    ) -> bool:
         """Reports a trial's values after a step, counted from 1, and returns whether to stop it.
 
         It needs `early_stopping`. After `True` the trial is closed. Otherwise `tell` closes it.
+        `cost` is what it has taken so far.
         """
         named = by_outcome(values, self._measured)
-        return bool(self.request("progress", id=_id(trial), step=step, values=named)["stop"])
+        answer = self.request("progress", id=_id(trial), step=step, values=named, cost=cost)
+        return bool(answer["stop"])
 
     def add(self, params: Params | None, values: Any, **fields: Any) -> int:
         """Records a result that was not asked for, at `params` or a `row`, and returns its id."""
@@ -136,7 +142,7 @@ class Study:
     def optimize(
         self,
         function: Callable[..., Any],
-        trials: int,
+        trials: int | None = None,
         *,
         executor: Executor | None = None,
         workers: int | None = None,
@@ -149,7 +155,8 @@ class Study:
 
         Args:
             function: returns what `tell` takes. The seconds that it took are the trial's cost.
-            trials: the number of results at which to stop, failures included.
+            trials: the number of results at which to stop, failures included. A study with a
+                `cost_budget`, in seconds, also stops when that is spent, and needs no `trials`.
             executor: any `concurrent.futures` executor. It needs `workers`.
             workers: how many trials run at once; on threads, if there is no `executor`.
             catch: exceptions that mean a bad point, and fail only their trial.
@@ -186,9 +193,11 @@ class Study:
         """The model's optimum: within a `context`, or with `tried=True` among the results."""
         return Recommendation._read(self.request("recommend", **fields))
 
-    def predict(self, points: Iterable[Params] | pandas.DataFrame) -> Json:
+    def predict(self, points: Params | Iterable[Params] | pandas.DataFrame) -> Json:
         """Returns `mean`, `sd`, and a 95% interval from `low` to `high`: lists, by outcome."""
-        if hasattr(points, "to_dict"):
+        if isinstance(points, Mapping):
+            points = [points]
+        elif hasattr(points, "to_dict"):
             # An inactive parameter has an empty cell, and other columns are not settings.
             frame: Any = points
             frame = frame.filter([each["name"] for each in self.parameters])
@@ -243,6 +252,14 @@ class Study:
         if fields.get("sd") is not None:
             entry["sd"] = by_outcome(fields["sd"], self._measured)
         return entry
+
+
+def _earlier(study: Any) -> Any:
+    """A study, or the path of one, as an entry of `related`."""
+    if isinstance(study, Study):
+        complete = (trial for trial in study.trials if trial.status == "complete")
+        return {"results": [{"params": each.params, "values": each.values} for each in complete]}
+    return {"path": study} if isinstance(study, str | os.PathLike) else study
 
 
 def _id(trial: Trial | int) -> int:

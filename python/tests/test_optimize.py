@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
@@ -50,6 +51,27 @@ def test_the_same_call_continues(tmp_path: Path, capsys: pytest.CaptureFixture[s
 
 def test_it_ends_when_nothing_is_left() -> None:
     assert len(bo.minimize(bowl, {"x": range(3)}, trials=10).trials) == 3
+
+
+def test_it_ends_when_the_cost_budget_is_spent() -> None:
+    study = bo.Study({"x": (0, 1)}, cost_budget=1000)
+    study.add({"x": 0.5}, 1, cost=999.99)
+
+    def slow(x: float) -> float:
+        time.sleep(0.02)
+        return x
+
+    with pytest.warns(UserWarning, match="cost_budget"):
+        study.optimize(slow)
+    assert statuses(study) == ["complete"] * 2
+    with pytest.raises(bo.Error, match="give `trials`"):
+        bo.minimize(bowl, {"x": (0, 1)})
+
+
+def test_several_objectives_in_one_call() -> None:
+    study = bo.maximize(lambda x: (x, 1 - x), {"x": (0, 1)}, 4, objectives=["a", "b"])
+    assert [each["goal"] for each in study.settings["objectives"]] == ["maximize"] * 2
+    assert len(study.front) == 4
 
 
 def test_only_a_caught_exception_blames_the_point() -> None:

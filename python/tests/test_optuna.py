@@ -9,6 +9,7 @@ import optuna
 import pytest
 from optuna.testing import pytest_samplers as cases
 
+from bayesopt.errors import InvalidError
 from bayesopt.optuna import Pruner, Sampler
 from bayesopt.optuna._space import Space
 
@@ -82,6 +83,43 @@ def test_branches_become_conditions() -> None:
         "x:units0": {"x:model": [1]},
         "x:units1": {"x:layers": [2]},
     }
+
+
+def test_the_best_branch_is_found_and_tuned() -> None:
+    def learners(trial: optuna.Trial) -> float:
+        learner = trial.suggest_categorical("learner", "abcd")
+        own = (trial.suggest_float(f"{learner}.{name}", 0, 1) for name in "xy")
+        return "cabd".index(learner) + sum((value - 0.3) ** 2 for value in own)
+
+    study = optuna.create_study(sampler=Sampler(0))
+    study.optimize(learners, 30)
+    # Random search gets this close about once in forty.
+    assert study.best_value < 1e-3
+
+
+@pytest.mark.parametrize("step", [1, 7])
+def test_integers_too_large_for_a_float(step: int) -> None:
+    top, given = 2**63 - 1, []
+
+    def share(trial: optuna.Trial) -> float:
+        given.append(trial.suggest_int("n", 0, top, step=step))
+        return given[-1] / top
+
+    study = optuna.create_study(direction="maximize", sampler=Sampler(0))
+    study.optimize(share, 8)
+    assert all(n % step == 0 for n in given)
+    assert 0.99 * top < max(given) <= top
+
+
+def test_faulty_settings_are_refused_before_any_trial() -> None:
+    with pytest.raises(InvalidError, match="strategy.*`atuo`"):
+        Sampler(strategy="atuo")
+    with pytest.raises(InvalidError, match="set_constraint"):
+        Sampler(constraints_func=lambda _: [0])
+    # Whether this one suits depends on the objectives.
+    study = optuna.create_study(directions=["minimize"] * 2, sampler=Sampler(acquisition="ehvi"))
+    study.optimize(lambda trial: (bowl(trial), trial.params["x"]), 5)
+    assert study.best_trials
 
 
 def test_a_range_that_follows_another_parameter() -> None:

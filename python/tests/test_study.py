@@ -68,6 +68,22 @@ def test_shorthands_and_numpy_values() -> None:
     assert [trial.status for trial in study.trials] == ["complete", "complete", "failed"]
 
 
+def test_a_range_may_have_an_infinite_end() -> None:
+    study = bo.Study(LINE, {"y": {"goal": "minimize", "range": (0, math.inf)}})
+    for x in (0.5, 0.7, 0.9):
+        study.add({"x": x}, x - 0.5)
+    assert study.predict({"x": 0})["low"]["y"][0] >= 0
+
+
+def test_an_earlier_study_guides_the_first_trial(tmp_path: Path) -> None:
+    earlier = bo.Study(LINE)
+    for x in np.linspace(0, 1, 11):
+        earlier.add({"x": x}, (x - 0.8) ** 2)
+    earlier.to_frame().to_csv(tmp_path / "earlier.csv", index=False)
+    for related in (earlier, tmp_path / "earlier.csv"):
+        assert bo.Study(LINE, related=[related]).ask()["x"] == pytest.approx(0.8, abs=0.1)
+
+
 def test_corrections() -> None:
     study = bo.Study(LINE)
     first, second, third = study.ask(3)

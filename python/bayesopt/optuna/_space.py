@@ -19,6 +19,8 @@ from ..space import categorical, integer, real
 Distributions = Mapping[str, BaseDistribution]
 # An integer with more values than this is not taken to choose a branch.
 _BRANCHES = 32
+# Past this a float cannot tell whole numbers apart, so their range is taken as a real one.
+_EXACT = 2**53
 # Keeps parameters apart from outcomes, whatever their names.
 _PREFIX = "x:"
 
@@ -114,9 +116,13 @@ def at(distribution: BaseDistribution, share: float) -> float:
 
 def external(distribution: BaseDistribution, code: float) -> Any:
     """The value that a code stands for."""
-    if isinstance(distribution, FloatDistribution):
-        return float(min(max(code, distribution.low), distribution.high))
-    return distribution.to_external_repr(round(code))
+    if isinstance(distribution, CategoricalDistribution):
+        return distribution.choices[round(code)]
+    assert isinstance(distribution, FloatDistribution | IntDistribution)
+    low, high = distribution.low, distribution.high
+    if isinstance(distribution, IntDistribution):
+        code = low + round((code - low) / distribution.step) * distribution.step
+    return type(low)(min(max(code, low), high))
 
 
 def _is_whole(trial: FrozenTrial) -> bool:
@@ -136,7 +142,11 @@ def _levels(distribution: BaseDistribution) -> range:
 def _domain(distribution: BaseDistribution) -> Json:
     if isinstance(distribution, CategoricalDistribution):
         return categorical(_levels(distribution))
-    if isinstance(distribution, IntDistribution) and distribution.step == 1:
-        return integer(distribution.low, distribution.high, log=distribution.log)
     assert isinstance(distribution, FloatDistribution | IntDistribution)
-    return real(distribution.low, distribution.high, log=distribution.log, step=distribution.step)
+    low, high, log = distribution.low, distribution.high, distribution.log
+    if isinstance(distribution, IntDistribution):
+        if max(-low, high) >= _EXACT:
+            return real(float(low), float(high), log=log)
+        if distribution.step == 1:
+            return integer(distribution.low, distribution.high, log=log)
+    return real(low, high, log=log, step=distribution.step)

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import optuna
@@ -9,6 +10,8 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution
 from optuna.trial import FrozenTrial, TrialState
 
 from .._json import Json
+from ..errors import InvalidError, ParameterError
+from ..study import Study
 from ._lock import Lock
 from ._mirror import Mirror
 from ._space import Distributions, Space, at, external
@@ -25,6 +28,7 @@ class Sampler(optuna.samplers.BaseSampler):
     def __init__(self, seed: int | None = None, **settings: Any) -> None:
         self._seed = random.SystemRandom().getrandbits(32) if seed is None else seed
         self._settings = {"seed": self._seed, **settings}
+        _check(self._settings)
         self._mirror = Mirror("", self._settings)
         self._lock = Lock()
         # By trial, the distributions that its suggestion assumed.
@@ -108,3 +112,12 @@ class Sampler(optuna.samplers.BaseSampler):
         is_centre = trial.number == 0 and not isinstance(distribution, CategoricalDistribution)
         share = 0.5 if is_centre else random.Random(f"{self._seed} {trial.number} {name}").random()
         return external(distribution, at(distribution, share))
+
+
+def _check(settings: Json) -> None:
+    """Refuses settings that cannot be read now, rather than after the first evaluation."""
+    if "constraints_func" in settings:
+        raise InvalidError("in place of `constraints_func`, call `trial.set_constraint`")
+    # An empty range ends the build before the parts meet a problem that is not yet known.
+    with suppress(ParameterError):
+        Study({"x": (1, 0)}, **settings)
