@@ -20,14 +20,16 @@ def random(run: Run, seed: int, history: History) -> None:
         run(rng.random(run.dim))
 
 
-def _optuna(sampler: str, run: Run, seed: int, history: History) -> None:
+def _optuna(
+    sampler: str, run: Run, seed: int, history: History, module: str = "optuna.samplers"
+) -> None:
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     problem = run.problem
     study = optuna.create_study(
         directions=["minimize"] * problem.objectives,
-        sampler=getattr(optuna.samplers, sampler)(seed=seed),
+        sampler=getattr(importlib.import_module(module), sampler)(seed=seed),
     )
     for x, y in zip(*history, strict=True) if history else ():
         params = problem.params(x)
@@ -194,6 +196,7 @@ PEERS: dict[str, Player] = {
     "optuna": partial(_optuna, "GPSampler"),
     "optuna-tpe": partial(_optuna, "TPESampler"),
     "optuna-random": partial(_optuna, "RandomSampler"),
+    "product-optuna": partial(_optuna, "Sampler", module="bayesopt.optuna"),
     "botorch": partial(_botorch, "botorch"),
     "botorch-rust": partial(_botorch, "botorch_rs"),
     "egobox": egobox,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import (
     FIRST_COMPLETED,
@@ -72,7 +73,11 @@ class Loop:
                 free = wanted - len(self.open)
                 # Trials that share a setting are asked for together.
                 if free > 0 and not (is_batched and self.open):
-                    trials = self.study.ask(free)
+                    answer = self.study.request("ask", count=free)
+                    trials = [Trial._read(each) for each in answer["trials"]]
+                    # A short batch needs no word, but a run that ends for that reason does.
+                    if "reason" in answer and not (trials or self.open):
+                        warnings.warn(answer["reason"], stacklevel=3)
                     self.open.update(trial.id for trial in trials)
                     if executor is not None:
                         for trial in trials:
