@@ -14,6 +14,8 @@ mod notes;
 mod position;
 mod progress;
 mod read;
+#[cfg(feature = "csv")]
+pub(crate) mod recast;
 mod rehearsal;
 pub(crate) mod rounding;
 mod rows;

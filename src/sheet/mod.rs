@@ -25,14 +25,16 @@ mod headings;
 mod matching;
 mod notes;
 mod read;
+mod recast;
 mod save;
 mod summary;
 mod tell;
 mod write;
 
-pub use amend::{amendment, setting};
+pub use amend::{addition, amendment, setting};
 pub use headings::sd_field;
 pub use read::points;
+pub use recast::recast;
 pub use save::Sheet;
 pub use summary::Summary;
 pub use tell::{Rules, tell};

@@ -14,6 +14,7 @@
 //! # Ok::<(), bayesopt::Error>(())
 //! ```
 
+mod clean;
 mod header;
 mod layout;
 mod marks;
@@ -25,6 +26,7 @@ mod record;
 mod row;
 mod source;
 mod text;
+mod typed;
 mod units;
 mod workbook;
 
@@ -35,10 +37,12 @@ use std::sync::{Arc, OnceLock};
 pub use marks::DecimalMark;
 pub use overview::{Column, Doubt, Kind, Overview, PassedOver, Role};
 pub use row::Row;
+pub use typed::{format_list, parse_list, parse_number};
 
 pub(crate) use number::{is_failure, is_no_result};
 
 use crate::{Error, Result};
+use clean::Respelling;
 use layout::Layout;
 use marks::Marks;
 use name::{find_name, folded, without_unit};
@@ -55,6 +59,7 @@ pub struct Table {
     layout: Layout,
     /// Headings as they are written, and what they are to be called.
     renames: Vec<(String, String)>,
+    respellings: Vec<Respelling>,
     mark: Option<DecimalMark>,
     /// The columns whose numbers the caller reads. No other may decide a decimal mark for them.
     used: Vec<usize>,
@@ -89,6 +94,7 @@ impl Table {
             source: Arc::new(source),
             views,
             renames: Vec::new(),
+            respellings: Vec::new(),
             mark: None,
             used: Vec::new(),
             is_checked: false,
@@ -141,6 +147,12 @@ impl Table {
         self.columns().iter().any(|known| folded(known) == name)
     }
 
+    /// The heading of the column that a study would take for this name, however it is spaced and
+    /// whatever its unit.
+    pub fn heading_of(&self, name: &str) -> Option<&str> {
+        Some(&self.columns()[self.column_of(name, &[]).ok()??])
+    }
+
     /// The rows below the header, without the empty ones and those that give units.
     ///
     /// # Errors
@@ -151,7 +163,9 @@ impl Table {
 
     fn records(&self) -> Result<impl Iterator<Item = Result<Record>>> {
         let records = self.source.records(self.layout.view)?.skip(self.layout.top().count());
-        Ok(records.filter(|record| !record.as_ref().is_ok_and(|it| self.layout.is_repeated(it))))
+        let data =
+            records.filter(|record| !record.as_ref().is_ok_and(|it| self.layout.is_repeated(it)));
+        Ok(data.map(|record| record.map(|it| self.respell(it))))
     }
 
     /// This table from the row, in any worksheet, that has most of these names.
@@ -199,7 +213,9 @@ impl Table {
         }
         let is_free = |heading: &str| taken.iter().all(|other| folded(other) != folded(heading));
         let bare = self.columns().iter().map(|heading| without_unit(heading));
-        let found = find_name(bare, name).filter(|&index| is_free(&self.columns()[index]));
+        let found = find_name(self.columns().iter().map(String::as_str), name);
+        let found = found.or_else(|| find_name(bare, name));
+        let found = found.filter(|&index| is_free(&self.columns()[index]));
         found.map(|index| self.column(&self.columns()[index])).transpose()
     }
 

@@ -160,7 +160,7 @@ fn an_overview_shows_what_was_understood_and_what_is_in_doubt() {
     assert_eq!(passed, [(1, "title"), (4, "units")]);
     let roles = Vec::from_iter(overview.columns.iter().map(|column| column.role));
     use Role::{Deviation, Input, Label, Note, Outcome};
-    assert_eq!(roles, [Label, Note, Input, Input, Input, Outcome, Deviation, Note]);
+    assert_eq!(roles, [Label, Note, Input, Input, Outcome, Outcome, Deviation, Note]);
     let [_, _, solvent, dose, purity, result, ..] = &overview.columns[..] else { panic!() };
     assert_eq!(solvent.levels, Some(vec!["ethanol".into(), "ethanl".into()]));
     let (cell, like) = ("ethanl".into(), "ethanol".into());

@@ -140,15 +140,12 @@ are rows that were told before. A file with a fault changes nothing.")]
         output: commands::Output,
     },
     /// Serve the dashboard, to a browser on this computer
-    #[command(after_help = "Example:\n  bayesopt serve study.toml")]
-    Serve {
-        /// The study file; if there is none yet, the page helps you to make it
-        #[arg(default_value = "study.toml")]
-        study: PathBuf,
-        /// The port; 0 picks a free one
-        #[arg(long, short, default_value_t = 8321)]
-        port: u16,
-    },
+    #[command(after_help = "Examples:
+  bayesopt serve study.toml
+  bayesopt serve study.toml --workers 3 -- ./sim {a} {b}
+
+Given a program, the page can start, pause and stop a run of it.")]
+    Serve(dashboard::Options),
     /// Ask and tell from any language: one JSON request a line in, one answer a line out
     Pipe,
     /// Run one trial's program, for `run`
@@ -183,7 +180,7 @@ fn perform(command: Command) -> anyhow::Result<ExitCode> {
         Command::Best { study, model } => commands::best(&study, model)?,
         Command::Predict { study, input, output } => commands::predict(&study, &input, &output)?,
         Command::Export { study, output } => commands::export(&study, &output)?,
-        Command::Serve { study, port } => dashboard::serve(&study, port)?,
+        Command::Serve(options) => dashboard::serve(options)?,
         Command::Pipe => pipe::serve(io::stdin().lock(), io::stdout().lock())?,
     }
     Ok(ExitCode::SUCCESS)

@@ -70,6 +70,8 @@ pub struct Column {
     pub kind: Kind,
     /// What it is probably for, by its heading, its kind and its place.
     pub role: Role,
+    /// Whether it is taken for an outcome only because it comes last, which in a pool says nothing.
+    pub is_role_by_place: bool,
     /// How many cells are empty or, among numbers, say `PENDING`, `failed` or the like.
     pub blank: usize,
     /// Its least and greatest number, if it is numeric.
@@ -77,6 +79,8 @@ pub struct Column {
     /// Its distinct values, unless there are over 200: numbers in order, or text as it first appears.
     /// Text that differs only in letter case, spacing or Unicode form is one value.
     pub levels: Option<Vec<Value>>,
+    /// Each other spelling of one of those levels, and the level.
+    pub variants: Vec<(String, String)>,
     /// The first ten things about it that only the user can settle.
     pub doubts: Vec<Doubt>,
 }
@@ -105,7 +109,7 @@ pub enum Kind {
 pub enum Role {
     /// A setting.
     Input,
-    /// The last column that could be a measured number.
+    /// The last column that could be a measured number, or one with a heading such as `yield`.
     Outcome,
     /// The deviation of an outcome's noise.
     Deviation,
@@ -135,10 +139,7 @@ impl Table {
     /// # Errors
     /// As for [`rows`](Self::rows).
     pub fn overview(&self) -> Result<Overview> {
-        // Dates and remarks may not decide the decimal mark.
-        let is_used = |&column: &usize| role_by_heading(&self.columns()[column]).is_none();
-        let table =
-            Self { used: (0..self.columns().len()).filter(is_used).collect(), ..self.clone() };
+        let table = self.using_all_but_notes();
         let (mut tallies, mut rows) = (vec![Tally::default(); self.columns().len()], 0);
         for row in table.rows()? {
             let row = row?;
@@ -151,8 +152,11 @@ impl Table {
         };
         let columns = tallies.into_iter().zip(self.columns()).zip(&self.layout.positions);
         let mut columns = Vec::from_iter(columns.map(describe));
-        let could_be_measured = |it: &&mut Column| it.role == Role::Input && it.kind != Kind::Text;
+        let could_be_measured = |it: &&mut Column| {
+            it.role == Role::Outcome || it.role == Role::Input && it.kind != Kind::Text
+        };
         if let Some(last) = columns.iter_mut().rfind(could_be_measured) {
+            last.is_role_by_place = last.role == Role::Input;
             last.role = Role::Outcome;
         }
         Ok(Overview {
@@ -163,6 +167,12 @@ impl Table {
             columns,
             passed_over: self.passed_over()?,
         })
+    }
+
+    /// Dates and remarks may not decide the decimal mark.
+    pub(super) fn using_all_but_notes(&self) -> Self {
+        let is_used = |&column: &usize| role_by_heading(&self.columns()[column]).is_none();
+        Self { used: (0..self.columns().len()).filter(is_used).collect(), ..self.clone() }
     }
 
     pub(crate) fn passed_over(&self) -> Result<Vec<PassedOver>> {
@@ -181,6 +191,25 @@ impl Table {
         }
         Ok(passed)
     }
+}
+
+/// Whether a heading names something that is measured, and hardly ever set.
+fn heads_outcome(heading: &str) -> bool {
+    const WORDS: [&str; 12] = [
+        "yield",
+        "purity",
+        "impurity",
+        "conversion",
+        "selectivity",
+        "ee",
+        "fitness",
+        "titer",
+        "titre",
+        "objective",
+        "response",
+        "accuracy",
+    ];
+    has_word(heading, &WORDS)
 }
 
 fn role_by_heading(heading: &str) -> Option<Role> {

@@ -7,6 +7,7 @@ use crate::table::name::folded;
 
 pub(super) struct Level {
     pub text: String,
+    pub variants: Vec<String>,
     folded: Vec<char>,
     line: u64,
     count: usize,
@@ -19,8 +20,11 @@ pub(super) fn merged(spellings: HashMap<String, (u64, usize)>) -> Vec<Level> {
     for (text, (line, count)) in spellings {
         let folded = Vec::from_iter(folded(&text).chars());
         match levels.iter_mut().find(|level| level.folded == folded) {
-            Some(level) => level.count += count,
-            None => levels.push(Level { text, folded, line, count }),
+            Some(level) => {
+                level.count += count;
+                level.variants.push(text);
+            }
+            None => levels.push(Level { text, variants: Vec::new(), folded, line, count }),
         }
     }
     levels

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::spelling::{merged, misspelt};
-use super::{Column, Doubt, Kind, MOST_DOUBTS, MOST_LEVELS, Role, role_by_heading};
+use super::{Column, Doubt, Kind, MOST_DOUBTS, MOST_LEVELS, Role, heads_outcome, role_by_heading};
 use crate::Value;
 use crate::table::name::heads_labels;
 use crate::table::pool::LABELLED_ROWS;
@@ -59,10 +59,13 @@ impl Tally {
             _ if self.numbers.iter().all(|number| number.fract() == 0.0) => Kind::Integer,
             _ => Kind::Real,
         };
-        let (mut blank, mut range) = (self.empty, None);
+        let (mut blank, mut range, mut variants) = (self.empty, None, Vec::new());
         let levels: Vec<Value> = if matches!(kind, Kind::Text | Kind::Date) {
             let levels = merged(self.spellings);
             self.doubts = if levels.len() <= MOST_LEVELS { misspelt(&levels) } else { Vec::new() };
+            for level in &levels {
+                variants.extend(level.variants.iter().map(|it| (it.clone(), level.text.clone())));
+            }
             levels.into_iter().map(|level| level.text.into()).collect()
         } else {
             blank = rows - self.numbers.len() - self.words;
@@ -78,11 +81,13 @@ impl Tally {
             Kind::Date => Role::Note,
             _ if is_unique && (heads_labels(name) || rows > LABELLED_ROWS) => Role::Label,
             Kind::Text if 2 * blank > rows => Role::Note,
+            Kind::Empty | Kind::Integer | Kind::Real if heads_outcome(name) => Role::Outcome,
             _ => Role::Input,
         });
         let levels = (levels.len() <= MOST_LEVELS).then_some(levels);
         let (name, unit) = (name.into(), unit.map(String::from));
-        Column { name, unit, kind, role, blank, range, levels, doubts: self.doubts }
+        let (is_role_by_place, doubts) = (false, self.doubts);
+        Column { name, unit, kind, role, is_role_by_place, blank, range, levels, variants, doubts }
     }
 }
 

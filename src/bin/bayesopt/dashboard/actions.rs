@@ -1,105 +1,102 @@
-//! What the page can ask for, and the answer to each request.
+//! What the page can ask for, and who answers each request.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result, bail};
-use bayesopt::operation::{Campaign, Entry};
-use bayesopt::sheet::{self, Rules};
+use bayesopt::operation::Campaign;
+use bayesopt::sheet;
 use bayesopt::store::{Files, Store};
-use bayesopt::table::Table;
-use bayesopt::{Point, Trial};
 use serde::Deserialize;
-use serde_json::{Value, from_slice, json};
+use serde_json::{Value, json};
 
-use super::plots;
-use super::setup::{self, Uploads};
-use crate::run::control;
+use super::fields::{Edits, Fields};
+use super::mistake::{Mistake, Result};
+use super::runs::Runs;
+use super::uploads::Uploads;
+use super::{locked, plots, setup, trials, version_of};
+use crate::run::{Launch, control};
 
 pub struct Dashboard {
     files: Files,
-    store: Mutex<Store>,
-    uploads: Mutex<Uploads>,
+    /// Reading has a store of its own, so that it never waits for a slow ask.
+    reader: Mutex<Store>,
+    writer: Mutex<Store>,
+    /// The reader's revision, and the version of the study that it had then.
+    version: Mutex<(u64, String)>,
+    runs: Mutex<Runs>,
+    pub uploads: Uploads,
 }
 
-/// Marks an error with the position of the entry that caused it.
-#[derive(Debug, thiserror::Error)]
-#[error("nothing was saved")]
-pub struct AtRow(pub usize);
-
-/// The requests that carry a few plain fields.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 enum Request {
     Pulse {},
     Overview {},
-    Pause { paused: bool },
-    Ask { count: usize },
+    Rows(trials::Selection),
+    Review(Edits),
+    SetUp(Edits),
+    Ask(Fields),
     Pick { row: usize },
-    Results(Vec<Entry>),
-    Withdraw { id: u64 },
-    Predict { params: Point },
-    Slices { params: Point, outcome: String },
+    Save(Edits),
+    Tell(Fields),
+    Withdraw { id: u64, version: String },
+    Start(Fields),
+    Pause { paused: bool },
+    Stop {},
+    Predict(Fields),
+    Slices { at: Fields, outcome: String },
+    Recommend {},
     Quality { outcome: String },
-    Importances {},
+    Importances { outcome: String },
     Map {},
 }
 
 impl Dashboard {
     /// A study file that is missing is for the page to make, but one that is faulty is an error.
-    pub fn open(study: &Path) -> Result<Self> {
-        let mut store = Store::new(study);
+    pub fn open(study: &Path, launch: Launch) -> anyhow::Result<Self> {
+        let mut reader = Store::new(study);
         if study.exists() {
-            store.read()?;
+            reader.read()?;
         }
-        Ok(Self { files: store.files().clone(), store: store.into(), uploads: Mutex::default() })
+        let files = reader.files().clone();
+        Ok(Self {
+            reader: reader.into(),
+            writer: Store::new(study).into(),
+            version: Mutex::default(),
+            runs: Runs::new(files.clone(), launch).into(),
+            uploads: Uploads::default(),
+            files,
+        })
     }
 
-    pub fn act(&self, action: &str, body: Vec<u8>) -> Result<Value> {
-        match action {
-            "upload_results" => locked(&self.uploads).take_results(body),
-            "upload_pool" => locked(&self.uploads).take_pool(body),
-            "create" => {
-                locked(&self.uploads).create(&locked(&self.store), from_slice(&body)?).map(done)
+    pub fn act(&self, action: &str, body: &[u8]) -> Result<Value> {
+        let request = json!({action: serde_json::from_slice::<Value>(body)?});
+        let (files, uploads) = (&self.files, &self.uploads);
+        match serde_json::from_value(request)? {
+            Request::Pulse {} => Ok(self.pulse()),
+            Request::Overview {} => Ok(trials::overview(&*self.read()?)),
+            Request::Rows(selection) => Ok(trials::rows(&self.read()?.optimizer, &selection)),
+            Request::Review(edits) => setup::review(files, self.read_any()?, &edits, uploads),
+            Request::SetUp(edits) => setup::save(&mut locked(&self.writer), &edits, uploads),
+            Request::Ask(fields) => self.update(|it| trials::ask(it, &fields)),
+            Request::Pick { row } => self.update(|it| Ok(json!(it.optimizer.ask_row(row)?.id()))),
+            Request::Save(edits) => self.update(|it| trials::save(it, &edits)),
+            Request::Tell(fields) => self.update(|it| trials::tell(it, &fields, uploads)),
+            Request::Withdraw { id, version } => {
+                self.update(|it| trials::withdraw(it, id, &version))
             }
-            "settings" => {
-                let changes = from_slice(&body)?;
-                locked(&self.store).edit(|text| setup::with_changes(text, &changes)).map(done)
+            Request::Start(fields) => self.start(&fields),
+            Request::Pause { paused } => Ok(json!(control::set_paused(files, paused)?)),
+            Request::Stop {} => Ok(json!(locked(&self.runs).stop())),
+            Request::Predict(at) => plots::prediction(&*self.read()?, &at),
+            Request::Slices { at, outcome } => {
+                plots::slices(&self.read()?.optimizer, &outcome, &at)
             }
-            "tell" => {
-                let table = Table::from_bytes("the file", body)?;
-                let summary = self.update(|it| Ok(sheet::tell(it, &table, Rules::default())?))?;
-                Ok(json!({"summary": summary.to_string()}))
+            Request::Recommend {} => plots::recommendation(&self.read()?.optimizer),
+            Request::Quality { outcome } => plots::quality(&self.read()?.optimizer, &outcome),
+            Request::Importances { outcome } => {
+                Ok(json!(self.read()?.optimizer.importances_of(&outcome)?))
             }
-            _ => self.answer(serde_json::from_value(json!({action: from_slice::<Value>(&body)?}))?),
-        }
-    }
-
-    fn answer(&self, request: Request) -> Result<Value> {
-        match request {
-            Request::Pulse {} => self.pulse(),
-            Request::Overview {} => Ok(overview(&*self.read()?, &self.files)),
-            Request::Pause { paused } => control::set_paused(&self.files, paused).map(done),
-            Request::Ask { count } => {
-                let ask = bayesopt::Ask::count(count).by_hand();
-                Ok(json!({"added": self.update(|it| Ok(it.optimizer.ask_with(&ask)?))?.len()}))
-            }
-            Request::Pick { row } => self.update(|it| Ok(it.optimizer.ask_row(row)?)).map(done),
-            Request::Results(entries) => self.update(|campaign| {
-                for (row, entry) in entries.iter().enumerate() {
-                    campaign.record(entry).context(AtRow(row))?;
-                }
-                Ok(json!({}))
-            }),
-            Request::Withdraw { id } => self.update(|it| Ok(it.withdraw(id)?)).map(done),
-            Request::Predict { params } => plots::prediction(&self.read()?.optimizer, &params),
-            Request::Slices { params, outcome } => {
-                plots::slices(&self.read()?.optimizer, &outcome, &params)
-            }
-            Request::Quality { outcome } => {
-                Ok(json!(self.read()?.optimizer.cross_validate(&outcome)?))
-            }
-            Request::Importances {} => Ok(json!(self.read()?.optimizer.importances()?)),
             Request::Map {} => plots::map(&self.read()?.optimizer),
         }
     }
@@ -110,64 +107,81 @@ impl Dashboard {
         let sheet = match name {
             "study.toml" => return Ok(self.files.study_text()?.into()),
             "model.json" => return Ok(serde_json::to_vec(&campaign.saved())?),
-            "results.csv" => sheet::results(optimizer, &Vec::from_iter(optimizer.trials())),
-            "batch.csv" => sheet::batch(optimizer, &Vec::from_iter(optimizer.pending())),
-            _ => bail!("there is no download of that name"),
+            "results.csv" | "results.xlsx" => {
+                sheet::results(optimizer, &Vec::from_iter(optimizer.trials()))
+            }
+            "batch.csv" | "batch.xlsx" => {
+                sheet::batch(optimizer, &Vec::from_iter(optimizer.pending()))
+            }
+            _ => return Err(Mistake::new("there is no download of that name")),
         };
-        // The mark tells Excel that the file is in UTF-8.
-        Ok(["\u{feff}".into(), sheet.to_csv()?].concat())
+        // The mark tells Excel that the text is in UTF-8.
+        Ok(if name.ends_with("xlsx") {
+            sheet.to_xlsx()?
+        } else {
+            ["\u{feff}".into(), sheet.to_csv()?].concat()
+        })
+    }
+
+    /// Folds the journal into the state, once nothing has changed for a while.
+    pub fn tidy(&self) {
+        if let Some(mut writer) =
+            self.writer.try_lock().ok().filter(|_| self.files.journal().exists())
+        {
+            // If this fails, the journal still has every change.
+            writer.checkpoint_if_idle().ok();
+        }
+    }
+
+    pub fn close(&self) -> anyhow::Result<()> {
+        locked(&self.runs).stop_and_wait();
+        let mut writer = locked(&self.writer);
+        if self.files.journal().exists() {
+            writer.checkpoint()?;
+        }
+        Ok(())
     }
 
     /// The little that the page asks for every second.
-    fn pulse(&self) -> Result<Value> {
-        let (files, mut store) = (&self.files, locked(&self.store));
-        let exists = files.study().exists();
-        let revision =
-            exists.then(|| store.read().map(|_| store.revision().to_string())).transpose()?;
-        let (live, paused) = (control::is_live(files), control::is_paused(files));
-        Ok(json!({"revision": revision, "live": live, "paused": paused}))
+    fn pulse(&self) -> Value {
+        let study = self.files.study();
+        let version = study.exists().then(|| self.version()).transpose();
+        json!({
+            "file": study.file_name().map(|name| name.to_string_lossy()),
+            "place": version_of(std::path::absolute(study).ok()),
+            "version": version.as_ref().ok(),
+            "fault": version.as_ref().err().map(ToString::to_string),
+            "run": locked(&self.runs).state(),
+        })
+    }
+
+    /// Unlike the store's revision, this stays as it is through a checkpoint.
+    fn version(&self) -> bayesopt::Result<String> {
+        let mut reader = locked(&self.reader);
+        let (campaign, mut known) = (reader.read()?, locked(&self.version));
+        if known.0 != reader.revision() || known.1.is_empty() {
+            let (trials, pool) = (campaign.optimizer.trials(), campaign.optimizer.space().pool());
+            let contents = (serde_json::to_vec(trials).ok(), pool.map(|it| it.len()));
+            *known = (reader.revision(), version_of((contents, self.files.study_text()?)));
+        }
+        Ok(known.1.clone())
+    }
+
+    fn start(&self, fields: &Fields) -> Result<Value> {
+        let trials = self.read()?.finished().saturating_add(fields.whole("trials")?);
+        Ok(json!(locked(&self.runs).start(trials)?))
     }
 
     /// The store is free again as soon as this returns, so slow plots hold nothing up.
     fn read(&self) -> Result<Arc<Campaign>> {
-        Ok(locked(&self.store).read()?)
+        Ok(locked(&self.reader).read()?)
     }
 
-    fn update<T>(&self, change: impl FnOnce(&mut Campaign) -> Result<T>) -> Result<T> {
-        let mut store = locked(&self.store);
-        // The server is ended by a signal, so it has no last chance to do this.
-        store.update(change).inspect(|_| drop(store.checkpoint()))
+    fn read_any(&self) -> Result<Option<Arc<Campaign>>> {
+        self.files.study().exists().then(|| self.read()).transpose()
     }
-}
 
-/// What the mutexes guard is checked against the files on every use, so a panic cannot spoil it.
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn done<T>(_: T) -> Value {
-    json!({})
-}
-
-/// All that the page shows without a model.
-fn overview(Campaign { study, optimizer, .. }: &Campaign, files: &Files) -> Value {
-    let space = optimizer.space();
-    json!({
-        "file": files.study().file_name().map(|name| name.to_string_lossy()),
-        "parameters": Vec::from_iter(space.axes().iter().map(|axis| axis.parameter())),
-        "objectives": study.objectives,
-        "outcomes": optimizer.setup().outcomes(),
-        "poolRows": space.pool().map(|pool| pool.len()),
-        "settings": {
-            "strategy": study.strategy,
-            "kernel": study.kernel,
-            "acquisition": study.acquisition,
-            "batch": study.batch,
-        },
-        "trials": optimizer.trials(),
-        "feasible": Vec::from_iter(optimizer.feasible().map(Trial::id)),
-        "best": optimizer.best().map(Trial::id),
-        "front": Vec::from_iter(optimizer.pareto().into_iter().map(Trial::id)),
-        "notes": optimizer.report().notes,
-    })
+    fn update(&self, change: impl FnOnce(&mut Campaign) -> Result<Value>) -> Result<Value> {
+        locked(&self.writer).update(change)
+    }
 }

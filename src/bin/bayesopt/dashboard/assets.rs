@@ -8,22 +8,33 @@ const FILES: &[(&str, &str)] = embed![
     "page/index.html",
     "page/style.css",
     "page/api.js",
-    "page/dom.js",
+    "page/batch.js",
+    "page/controls.js",
+    "page/drafts.js",
+    "page/experiments.js",
+    "page/hooks.js",
     "page/main.js",
     "page/model.js",
     "page/plots.js",
-    "page/settings.js",
+    "page/pool.js",
+    "page/results.js",
+    "page/run.js",
     "page/setup.js",
-    "page/trials.js",
+    "page/setup-quantity.js",
+    "page/setup-sheet.js",
+    "page/setup-study.js",
+    "page/table.js",
+    "page/view.js",
     "vendor/d3.min.js",
-    "vendor/d3.LICENSE",
     "vendor/plot.umd.min.js",
-    "vendor/plot.LICENSE",
+    "vendor/preact.js",
+    "vendor/hooks.js",
+    "vendor/htm.js",
+    "vendor/LICENSES",
 ];
 
-/// The content type and the contents of the file at a URL's path.
+/// The content type and the contents of a file.
 pub fn find(path: &str) -> Option<(&'static str, &'static str)> {
-    let path = if path == "/" { "page/index.html" } else { path.strip_prefix('/')? };
     let kind = match path.rsplit('.').next() {
         Some("html") => "text/html; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",

@@ -15,7 +15,11 @@ export default [
         { property: "outerHTML" },
         { property: "insertAdjacentHTML" },
       ],
+      "no-restricted-syntax": ["error", "TemplateElement[value.raw=/dangerouslySetInnerHTML/]"],
     },
   },
-  { files: ["test/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  {
+    files: ["test/*.js", "vendor.js"],
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+  },
 ];

@@ -1,48 +1,54 @@
-// Requests to the server.
+// Requests to the dashboard. Addresses are relative, and so carry the page's token.
 
-const UPLOAD_MEGABYTES = 64;
-
-/** Something that the user can put right, and where it is. */
-export class Mistake extends Error {
-  /**
-   * @param {string} message
-   * @param {string} [field] The parameter, outcome or setting at fault.
-   * @param {number} [row] The position of the entry at fault, among those sent.
-   */
-  constructor(message, field, row) {
-    super(message);
-    this.field = field;
-    this.row = row;
+/** A fault or a question that the user should see. */
+export class Refusal extends Error {
+  /** @param {Partial<Mistake> & { message: string }} mistake */
+  constructor(mistake) {
+    super(mistake.message);
+    /** @type {Mistake} */
+    this.mistake = { row: null, field: null, choices: [], ...mistake };
   }
 }
 
-/**
- * @param {string} name
- * @param {object} [body] Sent as it is if it is a file, and otherwise as JSON.
- * @returns {Promise<any>}
- */
-export async function call(name, body = {}) {
-  const request = { method: "POST", body: body instanceof File ? body : JSON.stringify(body) };
-  const response = await fetch(`/api/${name}`, request).catch(() => {
-    throw new Mistake("The server does not answer. Is “bayesopt serve” still running?");
-  });
-  const answer = await response.json();
-  if (!response.ok) throw new Mistake(answer.error, answer.field, answer.row);
-  return answer;
+/** @param {string} address @param {BodyInit} body @returns {Promise<any>} */
+async function post(address, body) {
+  let response, text;
+  try {
+    response = await fetch(address, { method: "POST", body });
+    text = await response.text();
+  } catch {
+    const message = "The dashboard does not answer. Start it again: what you have typed is kept.";
+    throw new Refusal({ message });
+  }
+  if (response.ok) return JSON.parse(text);
+  const isOurs = response.headers.get("content-type") === "application/json";
+  throw new Refusal(isOurs ? JSON.parse(text) : { message: text });
 }
 
-/**
- * Sends the file that was chosen in an input, and lets the same file be chosen again.
- * @param {string} name
- * @param {HTMLInputElement} input
- */
-export function upload(name, input) {
-  const file = input.files?.[0];
-  input.value = "";
-  if (!file) throw new Mistake("No file was chosen.");
-  // The server would hang up part-way, and the browser then hides its answer.
-  if (file.size > UPLOAD_MEGABYTES << 20) {
-    throw new Mistake(`An upload may have at most ${UPLOAD_MEGABYTES} MB.`);
-  }
-  return call(name, file).then((answer) => ({ ...answer, file: file.name }));
+/** @param {string} action @param {unknown} [body] */
+export function call(action, body = {}) {
+  return post(`api/${action}`, JSON.stringify(body));
+}
+
+/** Sends a file, and gives the fields that stand for it. @param {File} file @returns {Promise<Fields>} */
+export async function upload(file) {
+  return {
+    file: await post(`upload/${encodeURIComponent(file.name)}`, file),
+    file_name: file.name,
+  };
+}
+
+/** A browser has six connections, and slow requests may take this many of them. */
+const LANES = 3;
+/** @type {Set<Promise<unknown>>} */
+const slow = new Set();
+
+/** Runs a slow task once there is room. @template T @param {() => Promise<T>} task */
+export async function inTurn(task) {
+  while (slow.size >= LANES) await Promise.race(slow);
+  const result = task();
+  /** @type {Promise<unknown>} */
+  const done = Promise.allSettled([result]).then(() => slow.delete(done));
+  slow.add(done);
+  return result;
 }

@@ -1,84 +1,102 @@
-// Starts the page, and keeps it in step with the study on disk.
+// The page as a whole: it follows the study, and shows one of three views.
 
-import { call, Mistake } from "./api.js";
-import { attempt, byId, count, element, short } from "./dom.js";
-import { ModelView } from "./model.js";
-import { SettingsForm } from "./settings.js";
-import { startSetup } from "./setup.js";
-import { BatchTable, ResultsTable } from "./trials.js";
+import { call, Refusal } from "./api.js";
+import { edits, openDrafts } from "./drafts.js";
+import { Experiments } from "./experiments.js";
+import { useAnswer } from "./hooks.js";
+import { Model } from "./model.js";
+import { Setup } from "./setup.js";
+import { count, html, render } from "./view.js";
 
-const POLL_MILLISECONDS = 1000;
+/** How often the page looks for changes that others made, in milliseconds. */
+const BEAT = 1000;
+const VIEWS = { experiments: "Experiments", model: "Model", setup: "Set-up" };
 
-const model = new ModelView(refresh);
-const settings = new SettingsForm(byId("settings"), (changes) =>
-  call("settings", changes).then(refresh),
-);
-const views = [new BatchTable(refresh), new ResultsTable(refresh), model];
-/** @type {string | null | undefined} */
-let shownRevision;
-let latest = Promise.resolve();
+/** @type {Pulse | undefined} */
+let pulse;
+/** Why the dashboard could not be asked. */
+let trouble = "";
+/** A message that is shown at the top of one view. */
+let news = { view: "", text: "" };
+let [asked, answered] = [0, 0];
 
-/** Brings the page up to date. Calls queue, so that an old answer never overwrites a newer one. */
-function refresh() {
-  latest = latest.then(update, update);
-  return latest;
+function draw() {
+  render(html`<${Page} />`, document.body);
 }
 
-async function update() {
-  const banner = byId("banner");
+async function refresh() {
+  const [turn, before] = [++asked, JSON.stringify([pulse, trouble])];
   try {
     /** @type {Pulse} */
-    const pulse = await call("pulse");
-    showRun(pulse);
-    if (pulse.revision !== shownRevision) {
-      byId("setup").hidden = pulse.revision !== null;
-      byId("study").hidden = byId("downloads").hidden = pulse.revision === null;
-      if (pulse.revision !== null) show(await call("overview"));
-      shownRevision = pulse.revision;
-    }
-    banner.hidden = true;
+    const latest = await call("pulse");
+    if (turn < answered) return;
+    if (!pulse) await openDrafts(latest.place, draw);
+    // A faulty study file hides nothing that is already shown.
+    const version = latest.fault ? (pulse?.version ?? null) : latest.version;
+    // A tab stays at its set-up if the study is made in another, and is told so there.
+    if (pulse?.version === null && version && edits("setup").study) location.hash = "setup";
+    [pulse, trouble, answered] = [{ ...latest, version }, "", turn];
   } catch (error) {
-    if (!(error instanceof Mistake)) throw error;
-    [banner.textContent, banner.hidden] = [error.message, false];
+    if (!(error instanceof Refusal)) throw error;
+    trouble = error.message;
   }
+  if (JSON.stringify([pulse, trouble]) !== before) draw();
+}
+
+/** @param {string} view @param {string} text */
+function show(view, text) {
+  news = { view, text };
+  location.hash = view;
+  scrollTo(0, 0);
+  draw();
 }
 
 /** @param {Overview} study */
-function show(study) {
-  const { file, trials, best, poolRows, objectives, notes } = study;
-  const [{ name, goal }] = objectives;
-  const superlative = { maximize: "highest", minimize: "lowest", target: "nearest" }[goal];
-  const number = (/** @type {string} */ wanted) =>
-    trials.filter((it) => it.status === wanted).length;
-  const facts = [
-    count(number("complete"), "result"),
-    number("failed") > 0 && `${number("failed")} failed`,
+function facts({ finished, poolRows, related, best, objectives }) {
+  const values = objectives.map(({ name }) => `${name} ${best?.fields[`cell:${name}`]}`);
+  return [
+    count(finished, "result"),
     poolRows !== null && count(poolRows, "candidate"),
-    best !== null && `${superlative} ${name} ${short(trials[best].values?.[name])}`,
-  ];
-  document.title = `${file} · bayesopt`;
-  byId("title").textContent = file;
-  byId("facts").textContent = facts.filter(Boolean).join(" · ");
-  byId("notes").replaceChildren(...notes.map((note) => element("p", { className: "hint" }, note)));
-  settings.show(study.settings);
-  views.forEach((view) => view.show(study));
+    related > 0 && `guided by ${related} earlier ${related > 1 ? "studies" : "study"}`,
+    best && `best ${values.join(", ")}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
-/** @param {Pulse} pulse */
-function showRun({ live, paused }) {
-  const [part, button] = [byId("run"), byId("pause")];
-  part.hidden = !live;
-  byId("run-state").textContent = paused ? "Run paused" : "Run in progress";
-  button.textContent = paused ? "Continue" : "Pause";
-  button.onclick = () =>
-    attempt(part, button, () => call("pause", { paused: !paused }).then(refresh));
+function Page() {
+  // Once the dashboard answers again, so do the questions that failed meanwhile.
+  const version = pulse?.version ? `${pulse.version} ${!trouble} ${!pulse.fault}` : null;
+  /** @type {Answer<Overview>} */
+  const { data: study, busy } = useAnswer("overview", version && {}, version);
+  const wanted = location.hash.slice(1);
+  const view = !version ? "setup" : Object.hasOwn(VIEWS, wanted) ? wanted : "experiments";
+  const link = (/** @type {[string, string]} */ [name, text]) =>
+    html`<a href="#${name}" aria-current=${name === view ? "page" : undefined}>${text}</a>`;
+  const shared = { pulse, study, version, refresh };
+  const fault = trouble || (pulse?.fault && `The study cannot be read. ${pulse.fault}`);
+  document.title = `${pulse?.file ?? ""} · bayesopt`;
+  return html`
+    <header aria-busy=${busy || !pulse || undefined}>
+      <h1>${pulse?.file}</h1>
+      ${version && html`<nav>${Object.entries(VIEWS).map(link)}</nav>`}
+      <p id="facts">${version && study && facts(study)}</p>
+    </header>
+    ${fault && html`<p id="banner" role="alert">${fault}</p>`}
+    <main class=${view}>
+      ${news.view === view && news.text && html`<p id="news" role="status">${news.text}</p>`}
+      ${view === "setup" && pulse && (version || !pulse.fault) && html`<${Setup} ...${shared} show=${show} />`}
+      ${view === "experiments" && study && html`<${Experiments} ...${shared} />`}
+      ${view === "model" && study && html`<${Model} ...${shared} />`}
+    </main>
+  `;
 }
 
-let drawnWidth = innerWidth;
-startSetup(refresh);
+onhashchange = () => {
+  if (location.hash !== `#${news.view}`) news = { view: "", text: "" };
+  draw();
+};
 for (;;) {
-  if (!document.hidden) await refresh();
-  if (drawnWidth !== innerWidth) model.show();
-  drawnWidth = innerWidth;
-  await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
+  await refresh();
+  await new Promise((resolve) => setTimeout(resolve, BEAT));
 }

@@ -1,177 +1,126 @@
-// What the model believes: its plots, and its prediction at any point.
+// What the model believes, and how far it can be trusted.
 
-import { call, Mistake } from "./api.js";
-import { attempt, byId, count, element, parameterField, short } from "./dom.js";
+import { call } from "./api.js";
+import { Answered, Button, Card, Field, Figure, Mistakes, Settings, Status } from "./controls.js";
+import { bind, setRow } from "./drafts.js";
+import { useAction, useAnswer } from "./hooks.js";
 import * as plots from "./plots.js";
+import { html, percent, rounded } from "./view.js";
 
-/**
- * Fills a figure, or says why it cannot be drawn yet.
- * @param {string} id
- * @param {(width: number) => Promise<(Node | string)[]>} draw
- */
-async function fill(id, draw) {
-  const figure = byId(id);
-  try {
-    figure.replaceChildren(...(await draw(figure.clientWidth)));
-  } catch (error) {
-    if (!(error instanceof Mistake)) throw error;
-    figure.replaceChildren(element("p", { className: "empty" }, error.message));
-  }
+/** A slice is at least this many pixels wide. */
+const SLICE = 280;
+
+/** @param {Shared} shared */
+export function Model(shared) {
+  const { outcomes, finished } = shared.study;
+  const row = bind("options", "model", { outcome: outcomes[0] }, []);
+  const outcome = outcomes.includes(row.get("outcome")) ? row.get("outcome") : outcomes[0];
+  if (finished === 0) return html`<p class="empty">The model appears with the first results.</p>`;
+  return html`
+    ${
+      outcomes.length > 1 &&
+      html`<div class="bar wide">
+        <${Field}
+          row=${{ ...row, get: () => outcome }}
+          field="outcome"
+          label="Outcome"
+          options=${outcomes.map((it) => [it, it])}
+        />
+      </div>`
+    }
+    <${Query} ...${shared} outcome=${outcome} />
+    <${Importances} ...${shared} outcome=${outcome} />
+    <${Quality} ...${shared} outcome=${outcome} />
+  `;
 }
 
-/** Offers these names, and keeps the choice if it is still among them.
- * @param {HTMLSelectElement} control @param {string[]} names @param {number} [initial] */
-function offer(control, names, initial = 0) {
-  if (JSON.stringify([...control.options].map(({ value }) => value)) === JSON.stringify(names))
-    return;
-  control.replaceChildren(...names.map((name) => new Option(name, name)));
-  control.selectedIndex = Math.min(initial, names.length - 1);
+/** @param {Shared & { outcome: string }} props */
+function Query({ study, version, refresh, outcome }) {
+  const finding = useAction(refresh);
+  const start = study.example?.fields ?? {};
+  const typed = bind("options", "query", start, []);
+  const settings = study.columns.filter(({ kind }) => kind === "setting");
+  const at = Object.fromEntries(settings.map(({ field }) => [field, typed.get(field)]));
+  /** @type {Answer<Predictions>} */
+  const prediction = useAnswer("predict", at, version, { slow: true });
+  /** @type {Answer<Slice[]>} */
+  const slices = useAnswer("slices", prediction.mistake ? null : { at, outcome }, version, {
+    slow: true,
+  });
+  const mistakes = prediction.mistake ? [prediction.mistake] : [];
+  const recommend = () =>
+    finding.run(async () => setRow("options", "query", await call("recommend")));
+  const tools = html`<${Status} of=${finding} doing="Searching…" />
+    <${Button} act=${() => typed.set(null)}>Go to the best result<//>
+    <${Button} act=${recommend} busy=${finding.busy}>Go to the model's optimum<//>`;
+  const draw = (/** @type {Slice[]} */ all) => (/** @type {number} */ width) => {
+    const shown = all.filter(({ points }) => points.length > 1);
+    const across = Math.max(1, Math.min(shown.length, Math.floor(width / SLICE)));
+    return plots.slices(shown, Math.floor(width / across) - 1);
+  };
+  return html`<${Card}
+    wide
+    title="Ask the model"
+    about="The prediction at any settings, and how ${outcome} changes along each input. Orange shows where a trial is worth most."
+    tools=${tools}
+    busy=${prediction.busy || slices.busy}
+  >
+    <div class="fields"><${Settings} columns=${settings} row=${{ ...typed, mistakes }} /></div>
+    <${Mistakes} mistakes=${[...mistakes, ...finding.mistakes]} />
+    ${
+      !prediction.mistake &&
+      html`${prediction.data && html`<${Prediction} ...${prediction.data} />`}
+        <${Answered}
+          answer=${slices}
+          show=${(/** @type {Slice[]} */ all) => html`<${Figure} of=${[all]} draw=${draw(all)} />`}
+        />`
+    }
+  <//>`;
 }
 
-export class ModelView {
-  /** @type {Overview | undefined} */
-  #study;
-  /** The point that the user asked about; until then, the best result. @type {Point | undefined} */
-  #asked;
-  /** @type {Map<string, ReturnType<typeof parameterField>>} */
-  #fields = new Map();
-  #fieldsFor = "";
-  #isDrawing = false;
-  #isStale = false;
-  #outcome = byId("outcome", HTMLSelectElement);
-  #pair = [byId("across", HTMLSelectElement), byId("up", HTMLSelectElement)];
+/** @param {Predictions} predictions */
+function Prediction({ mean, sd, low, high, success }) {
+  const figure = (/** @type {string} */ name) => {
+    const [value, from, to] = [mean, low, high].map((it) => rounded(it[name][0], sd[name][0]));
+    return html`<p>
+      ${name} <b>${value}</b> ${sd[name][0] > 0 && html`<small>95% from ${from} to ${to}</small>`}
+    </p>`;
+  };
+  const risk = success && 1 - success[0];
+  return html`<div id="prediction" role="status">
+    ${Object.keys(mean).map(figure)}
+    ${risk !== undefined && html`<p class=${risk > 0.2 ? "risky" : ""}>Chance of failing <b>${percent(risk)}</b></p>`}
+  </div>`;
+}
 
-  /** @param {() => Promise<void>} refresh */
-  constructor(refresh) {
-    this.refresh = refresh;
-    for (const control of [this.#outcome, ...this.#pair]) control.onchange = () => this.show();
-    const form = byId("query");
-    const predict = async () => {
-      const point = Object.fromEntries([...this.#fields].map(([name, it]) => [name, it.read()]));
-      await call("predict", { params: point });
-      this.#asked = point;
-      await this.#drawAtPoint();
-    };
-    form.onsubmit = (event) => {
-      event.preventDefault();
-      attempt(
-        form,
-        byId("predict"),
-        predict,
-        ({ field }) => this.#fields.get(field ?? "")?.control,
-      );
-    };
-    byId("at-best").onclick = () => {
-      [this.#asked, this.#fieldsFor] = [undefined, ""];
-      this.#drawAtPoint();
-    };
-  }
+/** @param {Shared & { outcome: string }} props */
+function Importances({ version, outcome }) {
+  const answer = useAnswer("importances", { outcome }, version, { slow: true });
+  const show = (/** @type {[string, number][]} */ shares) =>
+    html`<${Figure}
+      of=${[shares]}
+      draw=${(/** @type {number} */ width) => [plots.importances(shares, width)]}
+    />`;
+  const about = `How much each one moves ${outcome}, according to the model.`;
+  return html`<${Card} title="Which inputs matter?" about=${about} busy=${answer.busy}>
+    <${Answered} answer=${answer} show=${show} />
+  <//>`;
+}
 
-  /** Draws one update at a time, skipping to the latest. @param {Overview} [study] */
-  async show(study = this.#study) {
-    if (!study) return;
-    [this.#study, this.#isStale] = [study, true];
-    this.#drawResults(study);
-    if (this.#isDrawing) return;
-    this.#isDrawing = true;
-    byId("plots").ariaBusy = "true";
-    try {
-      while (this.#isStale) {
-        this.#isStale = false;
-        await this.#drawModel(this.#study);
-      }
-    } finally {
-      this.#isDrawing = false;
-      byId("plots").ariaBusy = null;
-    }
-  }
-
-  /** @param {Overview} study */
-  #drawResults(study) {
-    const objectives = study.objectives.map(({ name }) => name);
-    byId("objective").textContent = objectives[0];
-    offer(this.#outcome, study.outcomes);
-    this.#pair.forEach((control, index) => offer(control, objectives, index));
-    byId("outcome-choice").hidden = study.outcomes.length < 2;
-    byId("pair").hidden = objectives.length < 3;
-    byId("pareto-card").hidden = objectives.length < 2;
-    byId("map-card").hidden = study.poolRows === null;
-    const ifAny = (/** @type {() => Node} */ draw) => {
-      if (study.trials.some(({ status }) => status === "complete")) return [draw()];
-      throw new Mistake("This appears with the first results.");
-    };
-    fill("progress", async (width) => ifAny(() => plots.progress(study, width)));
-    if (objectives.length < 2) return;
-    const pair = this.#pair.map(({ value }) => value);
-    fill("pareto", async (width) => ifAny(() => plots.pareto(study, pair, width)));
-  }
-
-  /** @param {Overview} study */
-  async #drawModel(study) {
-    const outcome = this.#outcome.value;
-    if (study.poolRows !== null) await fill("map", (width) => this.#map(study, width));
-    await fill("importances", async (width) => [
-      plots.importances(await call("importances"), width),
-    ]);
-    await this.#drawAtPoint();
-    await fill("quality", async (width) => {
-      /** @type {Quality} */
-      const quality = await call("quality", { outcome });
-      const summary =
-        `r² ${quality.r2.toFixed(2)} · typical error ${short(Number(quality.rmse.toPrecision(2)))} · ` +
-        `${Math.round(100 * quality.coverage)}% fall in their 95% interval`;
-      return [plots.parity(quality, outcome, width), element("figcaption", {}, summary)];
-    });
-  }
-
-  /** @param {Overview} study @param {number} width */
-  async #map({ poolRows }, width) {
-    /** @type {PoolMap} */
-    const map = await call("map");
-    const choose = (/** @type {MapPoint} */ { state, row, trial }) =>
-      attempt(byId("map-card"), byId("map"), async () => {
-        if (state === "tried") return;
-        await (state === "open" ? call("pick", { row }) : call("withdraw", { id: trial }));
-        await this.refresh();
-      });
-    const sample = `The best and a sample: ${count(map.points.length, "row")} in all.`;
-    const note = map.points.length < (poolRows ?? 0) ? [element("figcaption", {}, sample)] : [];
-    return [plots.pool(map, width, choose), ...note];
-  }
-
-  async #drawAtPoint() {
-    if (!this.#study) return;
-    const { trials, best, parameters } = this.#study;
-    const columns = JSON.stringify(parameters);
-    if (!this.#fieldsFor.startsWith(columns)) this.#asked = undefined;
-    const fallback = trials[best ?? -1] ?? trials.find(({ status }) => status === "complete");
-    const params = this.#asked ?? fallback?.params;
-    const [form, key] = [byId("query"), columns + JSON.stringify(params)];
-    form.hidden = !params;
-    if (key !== this.#fieldsFor && !byId("point").contains(document.activeElement)) {
-      this.#fieldsFor = key;
-      this.#fields = new Map(
-        parameters.map((it) => [it.name, parameterField(it, params?.[it.name])]),
-      );
-      const labels = [...this.#fields].map(([name, it]) => element("label", {}, name, it.control));
-      byId("point").replaceChildren(...labels);
-    }
-    await fill("slices", async (width) => {
-      if (!params) throw new Mistake("This appears with the first results.");
-      /** @type {[{ name: string, mean: number, sd: number }[], Slice[]]} */
-      const [predictions, slices] = await Promise.all([
-        call("predict", { params }),
-        call("slices", { params, outcome: this.#outcome.value }),
-      ]);
-      const lines = predictions.map(({ name, mean, sd }) => {
-        return `${name} ${short(mean)} ± ${short(Number((plots.Z95 * sd).toPrecision(2)))}`;
-      });
-      byId("prediction").textContent = `Predicted ${lines.join(", ")} (95%)`;
-      const across = Math.max(1, Math.min(slices.length, Math.floor(width / 280)));
-      const [domain, each] = [plots.sliceDomain(slices), Math.floor(width / across) - 1];
-      return slices
-        .filter(({ points }) => points.length > 1)
-        .map((it) => plots.slice(it, params[it.parameter.name], domain, each));
-    });
-  }
+/** @param {Shared & { outcome: string }} props */
+function Quality({ version, outcome }) {
+  const answer = useAnswer("quality", { outcome }, version, { slow: true });
+  const show = (/** @type {Validation} */ it) =>
+    html`<${Figure}
+        of=${[it]}
+        draw=${(/** @type {number} */ width) => [plots.parity(it, outcome, width)]}
+      />
+      <p class="caption">
+        r² ${it.r2?.toFixed(2) ?? "unknown"} · typical error ${rounded(it.rmse, it.rmse)} ·${" "}
+        ${percent(it.coverage)} fall in their 95% interval
+      </p>`;
+  const about = "Each result, predicted without it. Distrust the model while r² is low.";
+  return html`<${Card} title="How good is the model?" about=${about} busy=${answer.busy}>
+    <${Answered} answer=${answer} show=${show} />
+  <//>`;
 }

@@ -1,19 +1,25 @@
 // The plots. Each takes data and a width, and returns a drawing.
 
-import { listed, merit, short, shortSetting } from "./dom.js";
+import { percent, rounded } from "./view.js";
 
-const [BLUE, ORANGE, GREY, INK] = ["#1f6fb2", "#d95f02", "#9aa5b1", "#1f2933"];
-/** A normal belief puts 95% within this many deviations of its mean. */
-export const Z95 = 1.96;
+const [BLUE, ORANGE, GREY, RED, INK] = ["#1f6fb2", "#d95f02", "#9aa5b1", "#c62828", "#1f2933"];
 /** A click chooses a point within this many pixels. */
 const REACH = 12;
+
+/** A number without its rounding error. @param {Value} value */
+function plain(value) {
+  if (typeof value !== "number") return String(value);
+  const number = Number(value.toPrecision(12));
+  const isExtreme = Math.abs(number) >= 1e7 || (number !== 0 && Math.abs(number) < 1e-4);
+  return isExtreme ? number.toExponential() : String(number);
+}
 
 /** @param {number} width @param {import("@observablehq/plot").PlotOptions} options */
 function plot(width, { x, y, ...options }) {
   /** @type {import("@observablehq/plot").ScaleOptions} */
-  const axis = { labelArrow: "none", ticks: 5, tickFormat: short };
+  const axis = { labelArrow: "none", ticks: 5, tickFormat: plain };
   return Plot.plot({
-    ...{ width, height: 280, marginLeft: 56, marginBottom: 40, marginTop: 26 },
+    ...{ width, height: 270, marginLeft: 60, marginBottom: 40, marginTop: 26 },
     style: { fontSize: "12px" },
     x: { ...axis, labelAnchor: "center", ...x },
     y: { ...axis, grid: true, ...y },
@@ -21,45 +27,35 @@ function plot(width, { x, y, ...options }) {
   });
 }
 
-/** @param {Point} point */
-function describe(point) {
-  const lines = Object.entries(point).map(([name, value]) => `${name}: ${short(value)}`);
-  return lines.join("\n");
+/** @param {number} number */
+function whole(number) {
+  return number % 1 ? "" : String(number);
 }
 
-/** @param {Trial} trial */
-function describeTrial({ id, params, values }) {
-  return `Trial ${id}\n${describe({ ...values, ...params })}`;
+/** @param {Overview} study */
+function describer({ objectives }) {
+  return (/** @type {Result} */ { id, values }) =>
+    [
+      `Trial ${id}`,
+      ...objectives.map(({ name }, at) => `${name}: ${plain(values[at] ?? "none")}`),
+    ].join("\n");
 }
 
 /** @param {Overview} study @param {number} width */
-export function progress({ trials, objectives: [objective], feasible }, width) {
-  const [counts, { name }] = [new Set(feasible), objective];
-  const finished = trials.filter(({ status }) => status === "complete" || status === "failed");
-  let best = NaN;
-  const points = finished.map((trial, index) => {
-    const value = trial.values?.[name] ?? NaN;
-    const isBetter = Number.isNaN(best) || merit(objective, value) > merit(objective, best);
-    if (counts.has(trial.id) && isBetter) best = value;
-    return { number: index + 1, value, best, trial };
-  });
-  const failures = points.filter(({ trial }) => trial.status === "failed");
+export function progress(study, width) {
+  const { results, objectives } = study;
+  const failures = results.filter(({ failed }) => failed);
   return plot(width, {
-    x: { label: "Experiments done", inset: 6, tickFormat: (n) => (n % 1 ? "" : String(n)) },
-    y: { label: name, nice: true },
+    x: { label: "Experiments done", inset: 6, tickFormat: whole },
+    y: { label: objectives[0].name, nice: true },
     marks: [
-      Plot.dot(points, {
-        ...{ x: "number", y: "value", r: 2.5, stroke: GREY, tip: true },
-        fill: ({ trial }) => (counts.has(trial.id) ? GREY : "white"),
-        title: ({ trial }) => describeTrial(trial),
+      Plot.dot(results, {
+        ...{ x: "number", r: 2.5, stroke: GREY, tip: true, title: describer(study) },
+        y: ({ values }) => values[0],
+        fill: ({ feasible }) => (feasible ? GREY : "white"),
       }),
-      Plot.dot(failures, {
-        x: "number",
-        frameAnchor: "bottom",
-        symbol: "times",
-        stroke: "#c62828",
-      }),
-      Plot.line(points, {
+      Plot.dot(failures, { x: "number", frameAnchor: "bottom", symbol: "times", stroke: RED }),
+      Plot.line(results, {
         x: "number",
         y: "best",
         curve: "step-after",
@@ -70,27 +66,49 @@ export function progress({ trials, objectives: [objective], feasible }, width) {
   });
 }
 
-/** @param {Overview} study @param {string[]} names The two objectives. @param {number} width */
-export function pareto({ trials, feasible, front, objectives }, [across, up], width) {
-  const x = (/** @type {Trial} */ trial) => trial.values?.[across];
-  const y = (/** @type {Trial} */ trial) => trial.values?.[up];
-  const axis = (/** @type {string} */ name) => {
-    const { goal, value } = objectives.find((each) => each.name === name) ?? objectives[0];
-    const better = { maximize: "higher", minimize: "lower", target: `nearer ${short(value)}` };
+/** @param {Overview} study @param {number[]} pair Two of the objectives. @param {number} width */
+export function front(study, pair, width) {
+  const [x, y] = pair.map((at) => (/** @type {Result} */ result) => result.values[at]);
+  const [across, up] = pair.map((at) => {
+    const { name, goal, value } = study.objectives[at];
+    const better = { maximize: "higher", minimize: "lower", target: `nearer ${value}` };
     return { label: `${name} (${better[goal]} is better)`, nice: true };
-  };
-  const [all, unbeaten] = [feasible, front].map((ids) => ids.map((id) => trials[id]));
+  });
+  const feasible = study.results.filter((it) => it.feasible);
+  const unbeaten = feasible.filter((it) => it.front);
   return plot(width, {
-    x: axis(across),
-    y: axis(up),
+    x: across,
+    y: up,
     marks: [
-      Plot.dot(all, { x, y, r: 2.5, fill: GREY, title: describeTrial, tip: true }),
+      Plot.dot(feasible, { x, y, r: 2.5, fill: GREY, title: describer(study), tip: true }),
       Plot.dot(unbeaten, { x, y, r: 4.5, fill: BLUE }),
     ],
   });
 }
 
-/** @param {Quality} quality @param {string} name @param {number} width */
+/** @param {Overview} study @param {number} width */
+export function curves({ curves, objectives, steps }, width) {
+  const colour = (/** @type {string} */ status) =>
+    ({ complete: BLUE, pending: ORANGE })[status] ?? GREY;
+  const points = curves.flatMap(({ id, status, points }) =>
+    points.map(([step, value]) => ({ id, step, value, colour: colour(status) })),
+  );
+  const place = { x: "step", y: "value" };
+  return plot(width, {
+    x: { label: "Step", domain: [1, steps], tickFormat: whole },
+    y: { label: objectives[0].name, nice: true },
+    marks: [
+      Plot.line(points, { ...place, z: "id", stroke: "colour" }),
+      Plot.dot(points, Plot.selectLast({ ...place, z: "id", r: 2.5, fill: "colour" })),
+      Plot.tip(
+        points,
+        Plot.pointer({ ...place, title: ({ id, value }) => `Trial ${id}: ${plain(value)}` }),
+      ),
+    ],
+  });
+}
+
+/** @param {Validation} validation @param {string} name @param {number} width */
 export function parity({ measured, predicted, low, high }, name, width) {
   const values = [...measured, ...predicted];
   const domain = [Math.min(...values), Math.max(...values)];
@@ -116,7 +134,6 @@ export function parity({ measured, predicted, low, high }, name, width) {
 /** @param {[name: string, share: number][]} shares @param {number} width */
 export function importances(shares, width) {
   const top = shares.toSorted((a, b) => b[1] - a[1]).slice(0, 15);
-  const percent = (/** @type {number} */ share) => `${Math.round(100 * share)}%`;
   const marginLeft = Math.min(width / 2, 20 + 7 * Math.max(...top.map(([name]) => name.length)));
   const place = { x: "1", y: "0" };
   return plot(width, {
@@ -128,6 +145,7 @@ export function importances(shares, width) {
       label: null,
       grid: false,
       ticks: undefined,
+      tickFormat: String,
     },
     marks: [
       Plot.barX(top, { ...place, fill: BLUE }),
@@ -136,12 +154,18 @@ export function importances(shares, width) {
   });
 }
 
+/** The prediction along each parameter, on one scale. @param {Slice[]} all @param {number} width */
+export function slices(all, width) {
+  const ends = all.flatMap(({ points }) => points.flatMap(({ low, high }) => [low, high]));
+  const domain = [Math.min(...ends), Math.max(...ends)];
+  return all.map((each) => slice(each, domain, width));
+}
+
 /**
- * The prediction along one parameter, above a strip that shows the acquisition.
- * @param {Slice} slice @param {Value} at @param {number[]} domain @param {number} width
+ * One of them, above a strip that shows the acquisition.
+ * @param {Slice} slice @param {number[]} domain @param {number} width
  */
-export function slice({ parameter, points }, at, domain, width) {
-  const isList = parameter.values !== undefined;
+function slice({ name, list: isList, log, at, points }, domain, width) {
   const height = domain[1] - domain[0] || 1;
   const floor = domain[0] - 0.3 * height;
   const band = { x: "value", y1: "low", y2: "high" };
@@ -162,32 +186,32 @@ export function slice({ parameter, points }, at, domain, width) {
         Plot.line(points, { x: "value", y: "mean", stroke: BLUE }),
         Plot.areaY(scored, { ...strip, fill: ORANGE, fillOpacity: 0.5 }),
       ];
-  const levels = listed(parameter);
-  const { low = Infinity, high = -Infinity } = parameter;
-  const isShown = levels.includes(at) || (Number(at) >= low && Number(at) <= high);
-  const tick = (/** @type {Value} */ value) =>
-    shortSetting(parameter, value).replace(/^(.{17}).{2,}/, "$1…");
-  const isCrowded = isList && levels.join("").length * 7 > width - 60;
-  const title = (/** @type {Slice["points"][0]} */ { value, mean, low, high }) =>
-    `${shortSetting(parameter, value)}: ${short(mean)} (${short(low)} to ${short(high)})`;
+  const levels = points.map(({ value }) => value);
+  const isShown = isList ? levels.includes(at) : at >= levels[0] && at <= levels[levels.length - 1];
+  const tick = (/** @type {Value} */ value) => plain(value).replace(/^(.{17}).{2,}/, "$1…");
+  const isCrowded = isList && levels.join("  ").length * 6 > width - 60;
+  const title = (/** @type {Slice["points"][0]} */ { value, mean, low, high }) => {
+    const [middle, from, to] = [mean, low, high].map((it) => rounded(it, high - low));
+    return `${tick(value)}: ${middle} (${from} to ${to})`;
+  };
   const every = Math.ceil(levels.length / (width / (isCrowded ? 18 : 14)));
   const longest = Math.max(...levels.map((level) => tick(level).length));
   const marginBottom = 40 + (isCrowded ? 5 * longest : 0);
   const scale = { ticks: 5, filter: (/** @type {number} */ y) => y >= domain[0] };
   return plot(width, {
-    ...{ height: 150 + marginBottom, marginTop: 8, marginLeft: 46, marginBottom },
+    ...{ height: 150 + marginBottom, marginTop: 8, marginLeft: 50, marginBottom },
     x: {
-      label: parameter.name,
+      label: name,
       tickFormat: tick,
       tickRotate: isCrowded ? -45 : 0,
       ticks: isList ? levels.filter((_, index) => index % every === 0) : 4,
       ...(isList && { type: "point", domain: levels }),
-      ...(parameter.log && { type: "log", tickFormat: "~g" }),
+      ...(log && { type: "log", tickFormat: "~g" }),
     },
     y: { axis: null, grid: false, domain: [floor, domain[1]] },
     marks: [
       Plot.gridY(scale),
-      Plot.axisY({ ...scale, label: null, tickFormat: short }),
+      Plot.axisY({ ...scale, label: null, tickFormat: plain }),
       ...marks,
       Plot.ruleX(isShown ? [at] : [], { stroke: INK, strokeDasharray: "2 3" }),
       Plot.tip(points, Plot.pointerX({ x: "value", y: "mean", title })),
@@ -195,15 +219,8 @@ export function slice({ parameter, points }, at, domain, width) {
   });
 }
 
-/** The range that holds every slice's band. @param {Slice[]} slices */
-export function sliceDomain(slices) {
-  const points = slices.flatMap((each) => each.points);
-  const ends = points.flatMap(({ low, high }) => [low, high]);
-  return [Math.min(...ends), Math.max(...ends)];
-}
-
 /** @param {PoolMap} map @param {number} width @param {(point: MapPoint) => void} choose */
-export function pool({ points, shares }, width, choose) {
+export function pool({ points, axes }, width, choose) {
   // Where rows coincide, the one on top is the one that is described and chosen.
   const height = (/** @type {MapPoint} */ { state, rank }) =>
     ({ tried: -1, open: rank ?? 0, pending: 2 })[state];
@@ -211,7 +228,7 @@ export function pool({ points, shares }, width, choose) {
   const those = (/** @type {string} */ wanted) => stacked.filter(({ state }) => state === wanted);
   const axis = (/** @type {number} */ index) => ({
     ...{ ticks: 0, inset: 10, grid: false },
-    label: `Component ${index + 1} (${Math.round(100 * shares[index])}% of the spread)`,
+    label: axes[index] || null,
   });
   const place = { x: "x", y: "y" };
   const hints = {
@@ -219,10 +236,13 @@ export function pool({ points, shares }, width, choose) {
     pending: "Click to remove it",
     tried: "Done",
   };
-  const title = (/** @type {MapPoint} */ { params, state }) =>
-    `${describe(params)}\n${hints[state]}`;
+  const title = (/** @type {MapPoint} */ { label, params, state }) => {
+    const settings = Object.entries(params).map(([name, value]) => `${name}: ${value}`);
+    return [label, ...settings, hints[state]].filter(Boolean).join("\n");
+  };
   const drawing = plot(width, {
     marginLeft: 12,
+    marginBottom: 24,
     x: axis(0),
     y: axis(1),
     color: { type: "linear", scheme: "viridis", domain: [0, 1], unknown: GREY },
@@ -246,7 +266,7 @@ export function pool({ points, shares }, width, choose) {
     ],
   });
   drawing.addEventListener("click", (event) => {
-    const [{ left, top }, { clientX, clientY }] = [
+    const [{ left, top }, { clientX, clientY, detail }] = [
       drawing.getBoundingClientRect(),
       /** @type {MouseEvent} */ (event),
     ];
@@ -254,7 +274,7 @@ export function pool({ points, shares }, width, choose) {
     const distance = (/** @type {MapPoint} */ { x, y }) =>
       Math.hypot(left + across?.apply(x) - clientX, top + down?.apply(y) - clientY);
     const nearest = stacked.reduce((a, b) => (distance(b) <= distance(a) ? b : a));
-    if (distance(nearest) <= REACH) choose(nearest);
+    if (detail < 2 && distance(nearest) <= REACH) choose(nearest);
   });
   return drawing;
 }

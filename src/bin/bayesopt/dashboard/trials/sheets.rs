@@ -1,0 +1,64 @@
+//! Recording an uploaded sheet of results.
+
+use bayesopt::operation::Campaign;
+use bayesopt::sheet::{self, Rules, sd_field};
+use bayesopt::table::{Overview, Role, Table};
+use bayesopt::{Error, Optimizer};
+use serde_json::{Value, json};
+
+use crate::dashboard::fields::Fields;
+use crate::dashboard::mistake::{Mistake, Result};
+use crate::dashboard::uploads::{Uploads, deviation_of, with_marks};
+
+/// Tells the sheet in the field `file`, as the other fields say to.
+pub fn tell(campaign: &mut Campaign, fields: &Fields, uploads: &Uploads) -> Result<Value> {
+    let upload = uploads.named_in(fields, "file")?.ok_or_else(|| Mistake::new("choose a file"))?;
+    let (mut table, overview) = (upload.table(fields)?, upload.overview(fields).ok());
+    if let Some(overview) = &overview {
+        table = with_deviations(table, overview, &campaign.optimizer)?;
+    }
+    let rules = Rules { amend: fields.is_on("amend"), past: fields.is_on("past") };
+    let worksheets = overview.as_ref().map_or(&[][..], |it| &it.worksheets);
+    let summary = sheet::tell(campaign, &table, rules).map_err(|it| question(it, worksheets))?;
+    Ok(json!({"note": format!("{}: {summary}.", upload.name)}))
+}
+
+/// A column such as `SD` is an outcome's deviation, unless the study keeps it as a note.
+fn with_deviations(mut table: Table, overview: &Overview, optimizer: &Optimizer) -> Result<Table> {
+    let (outcomes, mut before) = (optimizer.setup().measured_outcomes(), Vec::new());
+    for column in &overview.columns {
+        let (heading, is_it) =
+            (&column.name, |name: &str| table.heading_of(name) == Some(&column.name));
+        before.extend(outcomes.iter().filter(|name| is_it(name)));
+        let is_taken = || {
+            optimizer.space().axes().iter().any(|axis| is_it(axis.name()))
+                || outcomes.iter().any(|name| is_it(name) || is_it(&sd_field(name, optimizer)))
+                || optimizer.trials().iter().any(|trial| trial.notes().contains_key(heading))
+        };
+        if column.role == Role::Deviation
+            && !is_taken()
+            && let Some(name) =
+                deviation_of(heading, &before, &outcomes).map(|it| sd_field(it, optimizer))
+            && !table.has(&name)
+        {
+            table = table.renamed(heading, &name)?;
+        }
+    }
+    Ok(table)
+}
+
+/// Where the command line would advise an option, the page offers it as an answer.
+fn question(error: Error, worksheets: &[String]) -> Mistake {
+    let (text, mistake) = (error.to_string(), Mistake::from(error));
+    if text.contains("`decimal`") {
+        with_marks(mistake)
+    } else if text.contains("use --amend") {
+        mistake.choice("Replace results with the sheet's", [("amend", "yes")])
+    } else if text.contains("use --past") {
+        mistake.choice("These ids are another study's: add the rows", [("past", "yes")])
+    } else {
+        let names = worksheets.iter().filter(|_| worksheets.len() > 1);
+        names
+            .fold(mistake, |it, name| it.choice(format!("Read `{name}`"), [("worksheet", &**name)]))
+    }
+}

@@ -1,0 +1,63 @@
+//! Readying trials for a change of settings that gives one of their quantities another role.
+
+use super::{Event, Optimizer, Status, Trial};
+use crate::Value;
+
+/// What a quantity is to become.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Recast {
+    /// A parameter. Trials that have no value for it need its `earlier` one.
+    Parameter,
+    /// A measured outcome. In results that have no number for it, it is unmeasured.
+    Outcome,
+    /// A note.
+    Note,
+}
+
+impl Optimizer {
+    /// Gives each trial what it has as a setting, an outcome or a note called `old`, for a study in which
+    /// that is called `new` and has this role. The optimizer goes on as before until it is resumed so.
+    pub(crate) fn recast(
+        &mut self,
+        (old, new): (&str, &str),
+        role: Recast,
+        read: impl Fn(Value) -> Option<Value>,
+    ) {
+        for id in 0..self.trials.len() {
+            let mut trial = self.trials[id].clone();
+            match (role, trial.take_quantity(old, &read)) {
+                (Recast::Parameter, Some(value)) => trial.dropped = trial.dropped.with(new, value),
+                (Recast::Note, Some(value)) => drop(trial.notes.insert(new.into(), value)),
+                (Recast::Outcome, value)
+                    if let Some(number) = value.as_ref().and_then(Value::as_number) =>
+                {
+                    trial.result.unmeasured.remove(new);
+                    trial.result.values.insert(new.into(), number);
+                }
+                (Recast::Outcome, _) if trial.status == Status::Complete => {
+                    trial.result.unmeasured.insert(new.into());
+                }
+                _ => {}
+            }
+            if trial != self.trials[id] && !(role == Recast::Outcome && trial.is_open()) {
+                self.commit(Event::Updated(trial));
+            }
+        }
+    }
+}
+
+impl Trial {
+    /// Its value of a quantity, if that can be `read`. A note then goes; today's study needs the rest.
+    fn take_quantity(
+        &mut self,
+        name: &str,
+        read: impl Fn(Value) -> Option<Value>,
+    ) -> Option<Value> {
+        let setting = self.point.get(name).or_else(|_| self.dropped.get(name)).ok().cloned();
+        match self.notes.get(name).cloned().and_then(&read) {
+            Some(note) if setting.is_none() => self.notes.remove(name).and(Some(note)),
+            _ if self.derived.contains(name) && setting.is_none() => None,
+            _ => setting.or(self.value(name).map(Value::code)).and_then(read),
+        }
+    }
+}
