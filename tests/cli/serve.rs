@@ -1,22 +1,26 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 
+use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
 use crate::folder::{Background, Folder, STUDY, wait_until};
 
 struct Server {
     address: String,
-    _process: Background,
+    /// The path that holds the token.
+    root: String,
+    process: Background,
 }
 
 impl Server {
-    fn start(folder: &Folder) -> Self {
-        let (mut process, mut url) = (folder.start("serve --port 0"), String::new());
+    fn start(folder: &Folder, options: &str) -> Self {
+        let mut process = folder.start(format!("serve --port 0 {options}").trim());
+        let mut url = String::new();
         BufReader::new(process.0.stdout.take().unwrap()).read_line(&mut url).unwrap();
-        let address = url.trim().trim_start_matches("http://").trim_end_matches('/').to_owned();
+        let (address, root) = url.trim().trim_start_matches("http://").split_once('/').unwrap();
         assert!(address.starts_with("127.0.0.1:"));
-        Self { address, _process: process }
+        Self { address: address.into(), root: format!("/{root}"), process }
     }
 
     fn send(&self, request: &str, headers: &str, body: &[u8]) -> (u16, String) {
@@ -29,28 +33,45 @@ impl Server {
         (answer[9..12].parse().unwrap(), answer.split_once("\r\n\r\n").unwrap().1.to_owned())
     }
 
-    fn post(&self, action: &str, body: impl ToString) -> (u16, Value) {
-        let (request, host) = (format!("POST /api/{action}"), format!("Host: {}", self.address));
-        let (status, answer) = self.send(&request, &host, body.to_string().as_bytes());
+    fn post(&self, path: &str, body: impl ToString) -> (u16, Value) {
+        let request = format!("POST {}{path}", self.root);
+        let (status, answer) = self.send(&request, "Host: localhost", body.to_string().as_bytes());
         (status, serde_json::from_str(&answer).unwrap())
     }
 
-    fn ok(&self, action: &str, body: impl ToString) -> Value {
-        let (status, answer) = self.post(action, body);
+    fn ok(&self, action: &str, body: Value) -> Value {
+        let (status, answer) = self.post(&format!("api/{action}"), body);
         assert_eq!(status, 200, "{answer}");
         answer
     }
 
+    /// The row, the field and the message of the mistake that a request is refused with.
+    fn refuses(&self, action: &str, body: Value) -> String {
+        let (status, answer) = self.post(&format!("api/{action}"), body);
+        assert_eq!(status, 400, "{answer}");
+        ["row", "field", "message"].map(|part| answer[part].as_str().unwrap_or("-")).join(" | ")
+    }
+
+    fn upload(&self, text: &str) -> Value {
+        json!({"file": self.post("upload/sheet.csv", text).1})
+    }
+
     fn download(&self, name: &str) -> String {
-        self.send(&format!("GET /download/{name}"), "Host: localhost", b"").1
+        self.send(&format!("GET {}download/{name}", self.root), "Host: localhost", b"").1
+    }
+
+    fn version(&self, id: usize) -> Value {
+        let rows = self.ok("rows", json!({"of": "batch", "also": [id]}));
+        rows["rows"].as_array().unwrap().iter().find(|row| row["id"] == id).unwrap()["version"]
+            .clone()
     }
 }
 
 #[test]
 fn other_hosts_and_origins_and_huge_uploads_are_refused() {
     let folder = Folder::with(STUDY);
-    let server = Server::start(&folder);
-    let ask = |headers| server.send("POST /api/ask", headers, br#"{"count": 1}"#).0;
+    let server = Server::start(&folder, "--no-token");
+    let ask = |headers| server.send("POST /api/ask", headers, br#"{"count": "1"}"#).0;
     assert_eq!(ask("Host: localhost.example"), 403);
     assert_eq!(ask("Host: localhost:9\r\nOrigin: http://other.example"), 403);
     assert_eq!(ask("Host: localhost:9\r\nOrigin: http://localhost:8"), 403);
@@ -59,61 +80,205 @@ fn other_hosts_and_origins_and_huge_uploads_are_refused() {
     assert_eq!(server.send("GET /study.toml", "Host: localhost", b"").0, 404);
     assert!(folder.trials().is_empty());
     assert_eq!(ask("Host: localhost:9\r\nOrigin: http://localhost:9"), 200);
-    let (status, answer) = server.post("tell", "x".repeat((64 << 20) + 1));
-    assert_eq!((status, &answer["error"]), (413, &json!("an upload may have at most 64 MB")));
+    let (status, answer) = server.post("upload/huge.csv", "x".repeat((64 << 20) + 1));
+    assert_eq!((status, &answer["message"]), (413, &json!("A file may have at most 64 MB.")));
+}
+
+#[test]
+fn nothing_is_served_without_the_token() {
+    let folder = Folder::with(STUDY);
+    let [server, other] = [(); 2].map(|()| Server::start(&folder, ""));
+    let get = |path: &str| server.send(&format!("GET {path}"), "Host: localhost", b"").0;
+    for path in ["/", "/download/study.toml", "/web/page/main.js", &other.root] {
+        assert_eq!(get(path), 403, "{path}");
+    }
+    assert_eq!(server.send("POST /api/ask", "Host: localhost", br#"{"count": "1"}"#).0, 403);
+    assert_eq!((get(&server.root), get(server.root.trim_end_matches('/'))), (200, 307));
 }
 
 #[test]
 fn a_study_is_made_from_uploads_whole_or_not_at_all() {
     let folder = Folder::empty();
-    let server = Server::start(&folder);
-    let pool = server.ok("upload_pool", "heat,code\n20,0\n40,0\n40,1\n60,1\n");
-    assert_eq!(pool["columns"][0]["range"], json!([20.0, 60.0]));
-    let study = json!({"results": true, "study": {
-        "pool": {"path": "elsewhere.csv", "categorical": ["code"]},
-        "objectives": [{"name": "y", "goal": "maximize"}],
-    }});
-    server.ok("upload_results", "heat,code,y\n20,0,1\n40,0,oops\n");
-    assert!(server.post("create", &study).1["error"].as_str().unwrap().contains("line 3"));
+    let server = Server::start(&folder, "");
+    let pool = server.upload("Screen\nheat;base\n20,5;KOH\n40;koh\n40;NaOH\n60;NaOH\n");
+    let form = |results| json!({"pool": pool, "results": server.upload(results)});
+    let fault = server.refuses("set_up", form("heat,base,y\n20.5,KOH,1\n,KOH,2\n"));
+    assert!(fault.starts_with("results | - | sheet.csv: line 3"), "{fault}");
     assert_eq!(folder.path("").read_dir().unwrap().count(), 0);
-    server.ok("upload_results", "heat,code,y\n20,0,1\n40,0,2\n");
-    server.ok("create", &study);
-    assert_eq!(server.post("create", &study).0, 400);
+    server.ok("set_up", form("heat,base,y\n20.5,KOH,1\n40,KOH,2\n"));
+    assert_eq!(folder.read("study.pool.csv"), "heat,base\n20.5,KOH\n40,KOH\n40,NaOH\n60,NaOH\n");
 
     server.ok("pick", json!({"row": 3}));
-    let map = server.ok("map", "{}");
+    let map = server.ok("map", json!({}));
     let states = map["points"].as_array().unwrap().iter().map(|point| &point["state"]);
     assert_eq!(Vec::from_iter(states), ["tried", "tried", "open", "pending"]);
     assert_eq!(server.download("results.csv"), format!("\u{feff}{}", folder.ok("export")));
-    assert!(server.download("study.toml").contains(r#"path = "study.pool.csv""#));
     let saved: bayesopt::SavedStudy = serde_json::from_str(&server.download("model.json")).unwrap();
     assert_eq!(saved.resume().unwrap().best().unwrap().value("y"), Some(2.0));
 }
 
 #[test]
+fn a_pool_is_replaced_and_its_columns_change_their_roles() {
+    let folder = Folder::empty();
+    let server = Server::start(&folder, "");
+    let pool = server.upload("name,heat,code\np,20,1\nq,40,2\nr,60,3\n");
+    let results = server.upload("heat,code,y\n20,1,5\n40,2,6\n");
+    server.ok(
+        "set_up",
+        json!({"pool": pool, "results": results, "quantity:=name": {"role": "label"}}),
+    );
+    let change = |fields: Value| server.ok("set_up", json!({"quantity:=code": fields}));
+    change(json!({"type": "categorical"}));
+    change(json!({"role": "note"}));
+    assert!(!folder.ok("ask").contains("code"));
+    change(json!({"role": "input"}));
+    assert_eq!(folder.column("code"), ["1", "2", "3"]);
+    let other = server.upload("Code,name,heat,price\n4,s,80,9\n2,q,40,8\n");
+    server.ok("set_up", json!({"pool": other}));
+    assert!(folder.ok("ask").contains(",s,"));
+    assert_eq!(folder.column("y"), ["5", "6", "", ""]);
+    assert!(!folder.read("study.toml").contains("may_change"));
+}
+
+const WRITTEN: &str = r#"# Ana's screen
+seed = 3
+rules = ["heat <= 80"] # the seal
+
+[[parameters]] # first
+name = "heat"
+type = "real"
+low = 20 # room temperature
+high = 90
+
+[[parameters]]
+name = "stirred"
+type = "categorical"
+values = [true, false]
+
+[[objectives]]
+name = "y"
+goal = "maximise"
+range = [0, inf]
+
+[batch]
+kind = "top" # as agreed
+"#;
+
+#[test]
+fn a_change_leaves_the_rest_of_the_study_file_as_written() {
+    let folder = Folder::with(WRITTEN);
+    let server = Server::start(&folder, "");
+    server.ok(
+        "set_up",
+        json!({
+            "quantity:=heat": {"low": "22,5"},
+            "quantity:=stirred": {"per_batch": "yes"},
+            "quantity:=y": {"noise": "2"},
+            "study": {"min_distance": "0,1"},
+        }),
+    );
+    let changed = WRITTEN
+        .replace("low = 20", "low = 22.5")
+        .replace("false]\n", "false]\nper_batch = true\n")
+        .replace("inf]\n", "inf]\nnoise = 2.0\n")
+        + "min_distance = 0.1\n";
+    assert_eq!(folder.read("study.toml"), changed);
+    server.refuses("set_up", json!({"study": {"strategy": "safe"}}));
+    assert_eq!(folder.read("study.toml"), changed);
+
+    let input = json!({"name": "time", "low": "1", "high": "2"});
+    server.ok(
+        "set_up",
+        json!({"quantity:+1": input, "sum:+2": {"terms": "heat, 2 * time", "max": "70"}}),
+    );
+    let text = folder.read("study.toml");
+    assert!(changed.lines().all(|line| text.contains(line)), "{text}");
+    assert!(folder.ok("ask").starts_with("id,heat,stirred,time,y\n"));
+}
+
+#[test]
+fn results_follow_their_quantities_through_new_names_and_roles() {
+    let folder = Folder::with(WRITTEN);
+    folder.tell("heat,stirred,y\n30,true,5\n40,false,6\n");
+    let server = Server::start(&folder, "");
+    let exported = |edits: Value| {
+        server.ok("set_up", edits);
+        folder.ok("export").lines().take(2).collect::<Vec<_>>().join("\n")
+    };
+    let names = json!({"quantity:=heat": {"name": "T"}, "quantity:=y": {"name": "z"}, "study": {"rules": ""}});
+    assert_eq!(exported(names), "id,T,stirred,z,status,reason\n0,30,true,5,complete,");
+    let swap = json!({"quantity:=T": {"role": "outcome"}, "quantity:=z": {"role": "note"}});
+    assert_eq!(exported(swap), "id,stirred,T,status,reason,z\n0,true,30,complete,,5");
+    let back = json!({"quantity:=z": {"role": "outcome"}, "quantity:=T": {"role": "input", "low": "0", "high": "50"}});
+    assert_eq!(exported(back), "id,stirred,T,z,status,reason\n0,true,30,5,complete,");
+}
+
+#[test]
+fn a_fault_in_the_set_up_is_beside_its_field_and_in_plain_words() {
+    let folder = Folder::with(WRITTEN);
+    folder.tell("heat,stirred,y\n30,true,5\n");
+    let server = Server::start(&folder, "");
+    for (row, field, text, blamed) in [
+        ("quantity:=heat", "low", "95", "high"),
+        ("quantity:=heat", "high", "hot", "high"),
+        ("quantity:=heat", "step", "-1", "step"),
+        ("quantity:=heat", "when", "shaken = true", "when"),
+        ("quantity:=stirred", "levels", "true, true", "levels"),
+        ("quantity:=y", "name", "heat", "name"),
+        ("quantity:=y", "most", "-1", "most"),
+        ("quantity:=y", "noise", "-1", "noise"),
+        ("quantity:=y", "weight", "-1", "weight"),
+        ("quantity:=y", "goal", "target", "value"),
+        ("study", "rules", "heat <", "rules"),
+        ("study", "rules", "heat > 100", "rules"),
+        ("study", "steps", "1", "steps"),
+        ("study", "min_distance", "-1", "min_distance"),
+        ("study", "strategy", "safe", "strategy"),
+        ("sum:+1", "terms", "heat, cold", "terms"),
+        ("cardinality:+1", "terms", "heat, cold", "terms"),
+    ] {
+        let max = if row.contains('+') { "1" } else { "" };
+        let fault = server.refuses("set_up", json!({row: {field: text, "max": max}}));
+        assert!(fault.starts_with(&format!("{row} | {blamed} | ")), "{text}: {fault}");
+        assert!(!fault.contains('`') && !fault.contains("toml"), "{fault}");
+    }
+    assert_eq!(folder.read("study.toml"), WRITTEN);
+}
+
+#[test]
 fn a_mistake_names_its_row_and_field_and_saves_nothing() {
     let folder = Folder::with(STUDY);
-    let server = Server::start(&folder);
-    server.ok("ask", json!({"count": 2}));
-    let entries =
-        json!([{"id": 0, "values": {"y": 1}}, {"id": 1, "params": {"b": 0.5}, "values": {"y": 2}}]);
-    let (status, mistake) = server.post("results", entries);
-    assert_eq!((status, &mistake["row"], &mistake["field"]), (400, &json!(1), &json!("b")));
+    let server = Server::start(&folder, "");
+    server.ok("ask", json!({"count": "2"}));
+    let rows = json!({
+        "0": {"version": server.version(0), "cell:y": "1"},
+        "1": {"version": server.version(1), "cell:y": "2", "cell:b": "0,5"},
+    });
+    assert_eq!(server.refuses("save", rows), "1 | cell:b | “b”: 0.5 is not a whole number.");
     assert_eq!(folder.column("status"), ["pending"; 2]);
 }
 
 #[test]
-fn settings_change_in_the_study_file_and_leave_the_rest_as_written() {
+fn changes_wait_their_turn_while_the_page_is_still_answered() {
     let folder = Folder::with(STUDY);
-    let server = Server::start(&folder);
-    server.ok("settings", json!({"acquisition": {"kind": "ucb"}}));
-    let changed = format!("{STUDY}acquisition = {{ kind = \"ucb\" }}\n");
-    assert_eq!(folder.read("study.toml"), changed);
-    assert_eq!(server.post("settings", json!({"strategy": {"kind": "safe"}})).0, 400);
-    assert_eq!(server.post("settings", json!({"pool": {"path": "other.csv"}})).0, 400);
-    assert_eq!(folder.read("study.toml"), changed);
-    server.ok("settings", json!({"acquisition": null}));
-    assert_eq!(folder.read("study.toml"), STUDY);
+    let mut server = Server::start(&folder, "");
+    server.ok("ask", json!({"count": "1"}));
+    let row = json!({"0": {"version": server.version(0), "cell:y": "1"}});
+    // As a slow ask in another process would.
+    let lock = std::fs::File::open(folder.path("study.work/lock")).unwrap();
+    lock.lock().unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| server.ok("ask", json!({"count": "2"})));
+        scope.spawn(|| server.ok("save", row));
+        for _ in 0..20 {
+            assert_eq!(server.ok("overview", json!({}))["pending"], 1);
+        }
+        drop(lock);
+    });
+    server.process.signal(Signal::SIGINT);
+    assert_eq!(server.process.code(), Some(0));
+    assert!(!folder.path("study.journal").exists());
+    assert_eq!(folder.column("status"), ["complete", "pending", "pending"]);
 }
 
 #[test]
@@ -121,13 +286,14 @@ fn a_run_is_followed_paused_and_continued() {
     let folder = Folder::with_script(
         "touch started; while [ -e sim ] && [ ! -e go ]; do sleep 0.05; done; echo 1",
     );
-    let server = Server::start(&folder);
-    let before = server.ok("pulse", "{}");
-    assert_eq!(before["live"], false);
+    let server = Server::start(&folder, "");
+    assert!(server.refuses("start", json!({"trials": "1"})).contains("without a program"));
+    let before = server.ok("pulse", json!({}));
+    assert_eq!(before["run"]["live"], false);
     let mut run = folder.start("run --trials 3 -- sh sim {input}");
     wait_until("the run starts", || folder.path("started").exists());
-    let during = server.ok("pulse", "{}");
-    assert!(during["live"] == true && during["revision"] != before["revision"]);
+    let during = server.ok("pulse", json!({}));
+    assert!(during["run"]["live"] == true && during["version"] != before["version"]);
     server.ok("pause", json!({"paused": true}));
     folder.write("go", "");
     wait_until("the trial in flight ends", || folder.column("status") == ["complete"]);
@@ -135,5 +301,5 @@ fn a_run_is_followed_paused_and_continued() {
     server.ok("pause", json!({"paused": false}));
     assert!(run.0.wait().unwrap().success());
     assert_eq!(folder.column("status"), ["complete"; 3]);
-    assert_eq!(server.ok("pulse", "{}")["live"], false);
+    assert_eq!(server.ok("pulse", json!({}))["run"]["live"], false);
 }

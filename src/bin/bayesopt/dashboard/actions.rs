@@ -54,7 +54,7 @@ enum Request {
 impl Dashboard {
     /// A study file that is missing is for the page to make, but one that is faulty is an error.
     pub fn open(study: &Path, launch: Launch) -> anyhow::Result<Self> {
-        let mut reader = Store::new(study);
+        let mut reader = Store::new(study).keeping_good_settings();
         if study.exists() {
             reader.read()?;
         }
@@ -146,11 +146,13 @@ impl Dashboard {
     fn pulse(&self) -> Value {
         let study = self.files.study();
         let version = study.exists().then(|| self.version()).transpose();
+        let fault = locked(&self.reader).settings_fault().map(ToString::to_string);
+        let fault = version.as_ref().err().map(ToString::to_string).or(fault);
         json!({
             "file": study.file_name().map(|name| name.to_string_lossy()),
             "place": version_of(std::path::absolute(study).ok()),
             "version": version.as_ref().ok(),
-            "fault": version.as_ref().err().map(ToString::to_string),
+            "fault": fault,
             "run": locked(&self.runs).state(),
         })
     }

@@ -7,7 +7,7 @@ use axum::body::{Body, to_bytes};
 use axum::extract::{Path, Request, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use serde::Serialize;
 
@@ -33,13 +33,16 @@ type Shared = State<Arc<Dashboard>>;
 
 /// Serves everything under `root`, which holds the token. A cookie would go to every port of the host.
 pub fn router(dashboard: Arc<Dashboard>, root: String) -> Router {
-    Router::new()
+    let (bare, whole) = (root.trim_end_matches('/').to_owned(), Redirect::temporary(&root));
+    let router =
+        if bare.is_empty() { Router::new() } else { Router::new().route(&bare, get(whole)) };
+    router
         .route(&root, get(|| asset(Path("page/index.html".into()))))
         .route(&format!("{root}api/{{action}}"), post(act))
         .route(&format!("{root}upload/{{name}}"), post(upload))
         .route(&format!("{root}download/{{name}}"), get(download))
         .route(&format!("{root}web/{{*path}}"), get(asset))
-        .layer(from_fn_with_state(root, guard))
+        .layer(from_fn_with_state(bare, guard))
         .with_state(dashboard)
 }
 

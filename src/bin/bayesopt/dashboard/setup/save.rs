@@ -28,8 +28,12 @@ const QUANTITY_FIELDS: [(&str, &str); 9] = [
     ("noise", "noise"),
     ("limit", "max"),
 ];
-const STUDY_FIELDS: [(&str, &str); 4] = [
+const STUDY_FIELDS: [(&str, &str); 8] = [
     ("Rule “", "rules"),
+    ("rule “", "rules"),
+    ("strategy", "strategy"),
+    ("acquisition", "acquisition"),
+    ("kernel", "kernel"),
     ("A curve", "steps"),
     ("“fidelity”", "fidelity"),
     ("least distance", "min_distance"),

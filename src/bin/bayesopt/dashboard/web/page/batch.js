@@ -46,7 +46,7 @@ export function Batch(shared) {
     ${study.notes.map((note) => html`<p class="about">${note}</p>`)}
     <${Trials} ...${shared} form="batch" of="batch">
       <span>
-        Download this batch for <a href="download/batch.xlsx" download>Excel</a> or as${" "}
+        Download this batch for <a href="download/batch.xlsx" download>Excel</a> or as
         <a href="download/batch.csv" download>CSV</a>
       </span>
     <//>

@@ -25,6 +25,8 @@ async function claim(place) {
   const own = sessionStorage.getItem(place);
   if (own && (await hold(own, { signal: AbortSignal.timeout(HANDOVER) }))) return own;
   const left = Object.keys(localStorage).filter((name) => name.startsWith(place));
+  // The most work is offered first.
+  left.sort((a, b) => localStorage[b].length - localStorage[a].length);
   for (const name of [...left, `${place} ${crypto.randomUUID()}`]) {
     if (await hold(name, { ifAvailable: true })) return name;
   }

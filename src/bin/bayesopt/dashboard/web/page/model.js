@@ -116,7 +116,7 @@ function Quality({ version, outcome }) {
         draw=${(/** @type {number} */ width) => [plots.parity(it, outcome, width)]}
       />
       <p class="caption">
-        r² ${it.r2?.toFixed(2) ?? "unknown"} · typical error ${rounded(it.rmse, it.rmse)} ·${" "}
+        r² ${it.r2?.toFixed(2) ?? "unknown"} · typical error ${rounded(it.rmse, it.rmse)} ·
         ${percent(it.coverage)} fall in their 95% interval
       </p>`;
   const about = "Each result, predicted without it. Distrust the model while r² is low.";

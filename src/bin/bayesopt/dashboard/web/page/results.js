@@ -25,8 +25,8 @@ export function Results(shared) {
     <${Button} act=${() => setRow("results", newKey("trial"), {})}>Add a result<//>
   `;
   const about = html`Download the results for <a href="download/results.xlsx" download>Excel</a> or
-    as${" "} <a href="download/results.csv" download>CSV</a>, the${" "}
-    <a href="download/study.toml" download>study file</a> or the${" "}
+    as <a href="download/results.csv" download>CSV</a>, the
+    <a href="download/study.toml" download>study file</a> or the
     <a href="download/model.json" download>saved model</a>.`;
   return html`<${Card} wide title="Results" ...${{ about, tools }}>
     <${Trials} ...${shared} form="results" of=${of} />

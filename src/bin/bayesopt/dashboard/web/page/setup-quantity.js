@@ -7,7 +7,7 @@ import { count, html, useState } from "./view.js";
 const ROLES = [
   ["input", "Input"],
   ["outcome", "Outcome"],
-  ["note", "Note, not modelled"],
+  ["note", "Note"],
 ];
 /** Roles that only an uploaded column can be given. */
 const COLUMN_ROLES = [

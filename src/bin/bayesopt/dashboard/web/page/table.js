@@ -83,8 +83,11 @@ export function Trials({ study, version, refresh, form, of, children }) {
   const notes = [...new Set([...added, ...typed.filter((field) => field.startsWith("note:"))])]
     .filter((field) => page.columns.every((it) => it.field !== field))
     .map((field) => ({ field, name: field.slice("note:".length), kind: "note" }));
-  const isShown = (/** @type {Column} */ { spare, kind, field }) =>
-    kind === "formula" ? form === "results" : isWide || !spare || typed.includes(field);
+  const isShown = (/** @type {Column} */ { spare, kind, field }) => {
+    if (kind === "formula") return form === "results";
+    const isAside = form === "batch" && (kind === "note" || kind === "cost");
+    return isWide || !(spare || isAside) || typed.includes(field);
+  };
   const columns = [...page.columns.filter(isShown), ...notes];
   if (form === "batch" && study.steps)
     columns.push({ field: "step", name: "After step", kind: "step" });
@@ -136,7 +139,7 @@ export function Trials({ study, version, refresh, form, of, children }) {
           <tr>
             <th>Trial</th>
             ${columns.map(title)}
-            <th><span class="unseen">State</span></th>
+            <th class="state"><span class="unseen">State</span></th>
           </tr>
         </thead>
         <tbody onKeyDown=${onKeyDown} onPaste=${paste}>
@@ -213,7 +216,7 @@ function Line({ id, trial, form, columns, saving, withdrawing, commit }) {
               ...${{ row, field, kind: kind === "note" ? "text" : "number" }}
               label="${heading(column)} of ${name}"
               options=${levels?.map((it) => [it, it])}
-              placeholder=${{ step: "last", outcome: isLate ? "not measured" : "" }[String(kind)]}
+              placeholder=${{ step: "last", outcome: isLate ? "to come" : "" }[String(kind)]}
             />`
       }
     </td>`;

@@ -6,7 +6,23 @@ import { h } from "../vendor/preact.js";
 export { render } from "../vendor/preact.js";
 export { useEffect, useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 
-export const html = htm.bind(h);
+const template = htm.bind(h);
+/** @type {WeakMap<TemplateStringsArray, string[]>} */
+const unwrapped = new WeakMap();
+
+/**
+ * Elements from a template. As in HTML, and unlike in htm itself, a line break counts as a space.
+ * @param {TemplateStringsArray} strings @param {unknown[]} values
+ */
+export function html(strings, ...values) {
+  const unwrap = (/** @type {string} */ text, /** @type {number} */ at) => {
+    const start = at === 0 ? text.trimStart() : text;
+    return (at === values.length ? start.trimEnd() : start).replace(/\s*\n\s*/g, " ");
+  };
+  const parts = unwrapped.get(strings) ?? strings.map(unwrap);
+  unwrapped.set(strings, parts);
+  return template(parts, ...values);
+}
 
 /** @param {number} number @param {string} noun */
 export function count(number, noun) {

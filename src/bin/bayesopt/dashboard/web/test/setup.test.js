@@ -21,8 +21,8 @@ test("a sheet is shown as understood, and its doubts are asked about", {}, async
   await tab.sees("Line 1 is passed over");
   const roles = {
     Run: "Id of the row",
-    Date: "Note, not modelled",
-    Notes: "Note, not modelled",
+    Date: "Note",
+    Notes: "Note",
     SD: "Noise (SD)",
     Yield: "Outcome",
     dose: "Input",
