@@ -231,6 +231,7 @@ fn a_fault_in_the_set_up_is_beside_its_field_and_in_plain_words() {
         ("quantity:=y", "goal", "target", "value"),
         ("study", "rules", "heat <", "rules"),
         ("study", "rules", "heat > 100", "rules"),
+        ("study", "cost_budget", "-1", "cost_budget"),
         ("study", "steps", "1", "steps"),
         ("study", "min_distance", "-1", "min_distance"),
         ("study", "strategy", "safe", "strategy"),

@@ -8,7 +8,7 @@ use super::fields::Fields;
 pub type Result<T, E = Mistake> = std::result::Result<T, E>;
 
 /// The library speaks of the study file's keys and the command line's options. These are the page's words.
-const WORDING: [(&str, &str); 18] = [
+const WORDING: [(&str, &str); 19] = [
     ("the saved state cannot be used: ", ""),
     ("; give the one it had as `earlier`", ". What was its value in the earlier trials?"),
     ("; set `decimal` to `point` or `comma`", ""),
@@ -24,6 +24,7 @@ const WORDING: [(&str, &str); 18] = [
     ("`early_stopping` needs 2 `steps`", "a curve needs 2 steps"),
     ("`min` must be below `max`", "its lower limit must be below its upper"),
     ("a `min`, a `max` or both", "a lower limit, an upper one or both"),
+    ("`cost_budget` must", "the budget must"),
     ("`min_distance`", "the least distance"),
     ("target `value`", "target"),
     ("its sd", "its deviation"),

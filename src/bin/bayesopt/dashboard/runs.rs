@@ -42,7 +42,7 @@ impl Runs {
         let stop = Arc::new(AtomicBool::new(false));
         let thread = std::thread::spawn({
             let stop = stop.clone();
-            move || Ok(run::drive(&study, trials, &launch, &stop).map(drop)?)
+            move || Ok(run::drive(&study, Some(trials), &launch, &stop).map(drop)?)
         });
         (self.current, self.fault) = (Some(Run { trials, stop, thread }), None);
         Ok(())

@@ -76,6 +76,8 @@ pub fn general(study: &Study) -> Fields {
     fields.set_any("steps", study.early_stopping.map(|curve| curve.steps));
     fields.set_any("fidelity", study.fidelity.as_ref().map(|it| &it.parameter));
     fields.set_any("fidelity_target", study.fidelity.as_ref().map(|it| it.target));
+    fields.set_any("cost_budget", study.cost_budget);
+    fields.tick("weigh_costs", study.weigh_costs);
     fields.tick("replicates", study.replicates);
     fields
 }

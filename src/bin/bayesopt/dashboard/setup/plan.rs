@@ -116,6 +116,8 @@ impl<'a> Plan<'a> {
                 Diversity { kind, min_distance: fields.number("min_distance")?.unwrap_or(0.0) };
             study.batch = (batch != Diversity::default()).then_some(batch);
         }
+        study.cost_budget = fields.number("cost_budget")?;
+        study.weigh_costs = fields.is_on("weigh_costs");
         study.replicates = fields.is_on("replicates");
         study.early_stopping = match fields.filled("steps") {
             Some(_) => Some(from_value(json!({"steps": fields.whole::<u32>("steps")?}))?),

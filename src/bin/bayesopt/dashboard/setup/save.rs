@@ -10,6 +10,7 @@ use bayesopt::table::Table;
 use bayesopt::{Optimizer, Study};
 use serde_json::{Value, json};
 
+use super::describe::PARTS;
 use super::plan::Plan;
 use super::{CARDINALITY, Form, QUANTITY, Row, STUDY, SUM, file};
 use crate::dashboard::fields::Edits;
@@ -28,14 +29,12 @@ const QUANTITY_FIELDS: [(&str, &str); 9] = [
     ("noise", "noise"),
     ("limit", "max"),
 ];
-const STUDY_FIELDS: [(&str, &str); 8] = [
+const STUDY_FIELDS: [(&str, &str); 6] = [
     ("Rule “", "rules"),
     ("rule “", "rules"),
-    ("strategy", "strategy"),
-    ("acquisition", "acquisition"),
-    ("kernel", "kernel"),
     ("A curve", "steps"),
     ("“fidelity”", "fidelity"),
+    ("The budget", "cost_budget"),
     ("least distance", "min_distance"),
 ];
 
@@ -162,11 +161,19 @@ fn placed(mistake: Mistake, form: &Form) -> Mistake {
         form.rows_of(QUANTITY).find(|row| Some(row.name()) == name && row.role() != "note");
     let mut limits = form.rows_of(SUM).chain(form.rows_of(CARDINALITY));
     let limit = limits.find(|row| name.is_some_and(|name| row.fields.raw("terms").contains(name)));
+    let blamed_part = |row: &Row| {
+        let is_named = |kind: &str| mistake.message.to_lowercase().contains(kind);
+        let mut parts = PARTS.into_iter().map(|(part, _)| part);
+        parts.find(|part| {
+            row.edited.filled(part).is_some_and(|kind| is_named(kind) || is_named(part))
+        })
+    };
     let (key, field) = match (field(&STUDY_FIELDS), quantity, limit) {
         _ if mistake.row.is_some() => return mistake,
         (Some(field), ..) => (STUDY, field),
         (_, Some(row), _) => (&*row.key, field(&QUANTITY_FIELDS).unwrap_or("name")),
         (_, _, Some(row)) => (&*row.key, "terms"),
+        _ if let Some(part) = form.rows_of(STUDY).find_map(blamed_part) => (STUDY, part),
         _ => return mistake,
     };
     mistake.in_row(key).at(field)

@@ -25,6 +25,7 @@ pub fn overview(Campaign { study, optimizer, .. }: &Campaign) -> Value {
         "poolRows": optimizer.space().pool().map(|pool| pool.len()),
         "related": study.related.len(),
         "steps": study.early_stopping.map(|curve| curve.steps),
+        "budget": study.cost_budget.map(|budget| [optimizer.spent(), budget]),
         "finished": optimizer.finished(),
         "pending": optimizer.pending().count(),
         "incomplete": trials.iter().filter(|it| !lacking(it, optimizer).is_empty()).count(),

@@ -29,6 +29,9 @@ pub fn ask(campaign: &mut Campaign, fields: &Fields) -> Result<Value> {
     if !(1..=most).contains(&count) {
         return Err(Mistake::new(format!("a batch has from 1 to {most} experiments")).at("count"));
     }
+    if campaign.optimizer.is_out_of_budget() {
+        return Err(Mistake::new("the budget is spent. To go on, raise it in the set-up"));
+    }
     let ask = Ask::count(count).context(point(&campaign.optimizer, fields)?).by_hand();
     let asked = campaign.ask(&ask).map_err(in_cell)?;
     let found = asked.trials.len();

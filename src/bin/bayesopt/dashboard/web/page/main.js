@@ -52,12 +52,13 @@ function show(view, text) {
 }
 
 /** @param {Overview} study */
-function facts({ finished, poolRows, related, best, objectives }) {
+function facts({ finished, poolRows, related, budget, best, objectives }) {
   const values = objectives.map(({ name }) => `${name} ${best?.fields[`cell:${name}`]}`);
   return [
     count(finished, "result"),
     poolRows !== null && count(poolRows, "candidate"),
     related > 0 && `guided by ${related} earlier ${related > 1 ? "studies" : "study"}`,
+    budget && `${Number(budget[0].toPrecision(4))} of ${budget[1]} spent`,
     best && `best ${values.join(", ")}`,
   ]
     .filter(Boolean)

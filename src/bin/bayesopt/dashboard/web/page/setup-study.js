@@ -157,8 +157,8 @@ export function Evidence({ form }) {
   return html`<${Section}
     form=${form}
     title="Cheaper evidence"
-    about="Earlier studies, curves that can be stopped, and rough trials"
-    fields=${["steps", "fidelity", "fidelity_target"]}
+    about="Earlier studies, curves that can be stopped, rough trials and a budget"
+    fields=${["steps", "fidelity", "fidelity_target", "cost_budget", "weigh_costs"]}
     kinds=${["related"]}
   >
     <${Rows} form=${form} kind="related" title="Earlier study" fill=${earlier} />
@@ -184,6 +184,16 @@ export function Evidence({ form }) {
         options=${[["", "None"], ...inputs.map((it) => [it.get("name"), it.get("name")])]}
       />
       ${row.get("fidelity") && html`<${Field} row=${row} field="fidelity_target" label="Results count at" kind="number" />`}
+    </div>
+    <div class="fields">
+      <${Field}
+        row=${row}
+        field="cost_budget"
+        label="Budget for all trials"
+        kind="number"
+        placeholder="no limit"
+      />
+      <${Field} row=${row} field="weigh_costs" label="Prefer trials that cost less" kind="tick" />
     </div>
   <//>`;
 }

@@ -85,6 +85,7 @@ export function Trials({ study, version, refresh, form, of, children }) {
     .map((field) => ({ field, name: field.slice("note:".length), kind: "note" }));
   const isShown = (/** @type {Column} */ { spare, kind, field }) => {
     if (kind === "formula") return form === "results";
+    if (kind === "cost" && study.budget) return true;
     const isAside = form === "batch" && (kind === "note" || kind === "cost");
     return isWide || !(spare || isAside) || typed.includes(field);
   };

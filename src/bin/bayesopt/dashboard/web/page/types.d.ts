@@ -132,6 +132,7 @@ interface Overview {
   poolRows: number | null;
   related: number;
   steps: number | null;
+  budget: [spent: number, all: number] | null;
   finished: number;
   pending: number;
   incomplete: number;
