@@ -1,13 +1,14 @@
 //! Readying trials for a change of settings that gives one of their quantities another role.
 
 use super::{Event, Optimizer, Status, Trial};
-use crate::Value;
+use crate::{Space, Value};
 
 /// What a quantity is to become.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Recast {
-    /// A parameter. Trials that have no value for it need its `earlier` one.
-    Parameter,
+#[derive(Clone, Copy)]
+pub(crate) enum Recast<'a> {
+    /// A parameter of this space. Trials that have no value for it, nor a row of the pool that has,
+    /// need its `earlier` one.
+    Parameter(&'a Space),
     /// A measured outcome. In results that have no number for it, it is unmeasured.
     Outcome,
     /// A note.
@@ -26,7 +27,11 @@ impl Optimizer {
         for id in 0..self.trials.len() {
             let mut trial = self.trials[id].clone();
             match (role, trial.take_quantity(old, &read)) {
-                (Recast::Parameter, Some(value)) => trial.dropped = trial.dropped.with(new, value),
+                (Recast::Parameter(space), value)
+                    if let Some(value) = value.clone().or_else(|| trial.in_row(new, space)) =>
+                {
+                    trial.dropped = trial.dropped.with(new, value);
+                }
                 (Recast::Note, Some(value)) => drop(trial.notes.insert(new.into(), value)),
                 (Recast::Outcome, value)
                     if let Some(number) = value.as_ref().and_then(Value::as_number) =>
@@ -39,7 +44,7 @@ impl Optimizer {
                 }
                 _ => {}
             }
-            if trial != self.trials[id] && !(role == Recast::Outcome && trial.is_open()) {
+            if trial != self.trials[id] && !(matches!(role, Recast::Outcome) && trial.is_open()) {
                 self.commit(Event::Updated(trial));
             }
         }
@@ -47,6 +52,13 @@ impl Optimizer {
 }
 
 impl Trial {
+    /// A setting of its row in the pool of `space`, if that is still its row.
+    fn in_row(&self, name: &str, space: &Space) -> Option<Value> {
+        let row = space.row_point(self.row?).ok()?;
+        let agrees = |(name, own): (&str, &Value)| row.get(name).ok().is_none_or(|it| it == own);
+        row.get(name).ok().filter(|_| self.point.iter().all(agrees)).cloned()
+    }
+
     /// Its value of a quantity, if that can be `read`. A note then goes; today's study needs the rest.
     fn take_quantity(
         &mut self,

@@ -32,14 +32,16 @@ pub fn recast(optimizer: &mut Optimizer, problem: &Problem, old: &str, new: &str
     match axis.map(|it| it.parameter().levels()) {
         Some(Some(levels)) => {
             let names = Vec::from_iter(levels.iter().map(Value::to_string));
-            optimizer.recast((old, new), Recast::Parameter, |value| {
+            optimizer.recast((old, new), Recast::Parameter(problem.space()), |value| {
                 let text = value.to_string();
                 let index = find_name(names.iter().map(String::as_str), &text);
                 let level = index.map(|index| levels[index].clone()).or_else(|| number(&value));
                 level.or_else(|| (!is_no_result(&text)).then_some(value))
             });
         }
-        Some(None) => optimizer.recast((old, new), Recast::Parameter, |it| number(&it)),
+        Some(None) => {
+            optimizer.recast((old, new), Recast::Parameter(problem.space()), |it| number(&it))
+        }
         None if is_outcome => optimizer.recast((old, new), Recast::Outcome, |it| number(&it)),
         None => optimizer.recast((old, new), Recast::Note, Some),
     }

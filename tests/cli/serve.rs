@@ -140,6 +140,53 @@ fn a_pool_is_replaced_and_its_columns_change_their_roles() {
     assert!(!folder.read("study.toml").contains("may_change"));
 }
 
+#[test]
+fn a_level_that_is_nearly_the_pools_is_asked_about() {
+    let folder = Folder::empty();
+    let server = Server::start(&folder, "");
+    let pool = server.upload("solvent,heat\nethanol,20\nethanol,40\ntoluene,20\n");
+    let mut results = server.upload("solvent,heat,y\nethanl,20,1\n");
+    let fault = server.refuses("set_up", json!({"pool": pool, "results": results}));
+    assert!(fault.ends_with("Is that “ethanol”?"), "{fault}");
+    results["read:solvent\tethanl"] = "ethanol".into();
+    server.ok("set_up", json!({"pool": pool, "results": results}));
+    let mut later = server.upload("solvent,heat,y\nmethanol,40,2\n");
+    assert!(server.refuses("tell", later.clone()).ends_with("Is that “ethanol”?"));
+    later["read:solvent\tmethanol"] = "methanol".into();
+    server.ok("tell", later);
+    assert_eq!(folder.column("solvent"), ["ethanol", "methanol"]);
+}
+
+#[test]
+fn a_fault_in_an_upload_names_the_users_file_and_line() {
+    let folder = Folder::empty();
+    let server = Server::start(&folder, "");
+    let pool = server.upload("Screen 4\n\nheat,time\n20,1\n40,\n");
+    let fault = server.refuses("set_up", json!({"pool": pool, "quantity:outcome": {"name": "y"}}));
+    assert_eq!(fault, "pool | - | sheet.csv: line 5, column “time”: the cell is empty.");
+
+    let mut solvent = server.upload("solvent,polarity\nwater,80\nTHF,high\n");
+    for (field, text) in [("name", "solvent"), ("type", "categorical"), ("levels", "water, THF")] {
+        solvent[field] = text.into();
+    }
+    let mut form = json!({
+        "quantity:input": solvent,
+        "quantity:+1": {"name": "time", "low": "1", "high": "8"},
+        "quantity:outcome": {"name": "y"},
+        "study": {"fidelity": "time", "fidelity_target": "8", "cost_budget": "100"},
+    });
+    let fault = server.refuses("set_up", form.clone());
+    assert!(fault.starts_with("quantity:input | file | sheet.csv: line 3"), "{fault}");
+    form["quantity:input"]["file"] =
+        server.upload("solvent,polarity\nwater,80\nTHF,7.6\n")["file"].take();
+    server.ok("set_up", form);
+    assert_eq!(server.ok("overview", json!({}))["budget"], json!([0.0, 100.0]));
+    let text = folder.read("study.toml");
+    assert!(
+        text.contains("descriptors = \"study.descriptors.csv\"") && text.contains("target = 8.0")
+    );
+}
+
 const WRITTEN: &str = r#"# Ana's screen
 seed = 3
 rules = ["heat <= 80"] # the seal

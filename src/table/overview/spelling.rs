@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{Doubt, MOST_DOUBTS};
-use crate::table::name::folded;
+use super::{Column, Doubt, MOST_DOUBTS};
+use crate::table::name::{find_name, folded};
 
 pub(super) struct Level {
     pub text: String,
@@ -38,6 +38,28 @@ pub(super) fn misspelt(levels: &[Level]) -> Vec<Doubt> {
         Some(Doubt::Misspelt { line: level.line, cell: level.text.clone(), like })
     };
     levels.iter().filter(|level| level.count == 1).filter_map(doubt).take(MOST_DOUBTS).collect()
+}
+
+impl Column {
+    /// Those of its levels that are none of the `known` ones but a slip away from one, each with that one.
+    ///
+    /// ```
+    /// let table = bayesopt::table::Table::from_bytes("results", "solvent,y\nethanl,1\nWater,2".into())?;
+    /// let known = ["water".to_owned(), "ethanol".to_owned()];
+    /// assert_eq!(table.overview()?.columns[0].slips_from(&known), [("ethanl", "ethanol")]);
+    /// # Ok::<(), bayesopt::Error>(())
+    /// ```
+    pub fn slips_from<'a>(&'a self, known: &'a [String]) -> Vec<(&'a str, &'a str)> {
+        let (letters, known) =
+            (|text| Vec::from_iter(folded(text).chars()), known.iter().map(String::as_str));
+        let texts = self.levels.iter().flatten().filter_map(|level| level.as_text());
+        let strange = texts.filter(|text| find_name(known.clone(), text).is_none());
+        strange
+            .filter_map(|text| {
+                Some((text, known.clone().find(|it| is_slip(&letters(text), &letters(it)))?))
+            })
+            .collect()
+    }
 }
 
 /// Whether two words differ by one letter or space, or two swapped. `site 1` and `site 2` do not.

@@ -95,6 +95,21 @@ pub fn readings(stated: &Fields) -> impl Iterator<Item = (&str, &str, &str)> {
     })
 }
 
+/// Asks whether a cell is a misspelling of a level, unless the user has said that it is not.
+pub fn spelling_question(
+    column: &Column,
+    (cell, like): (&str, &str),
+    stated: &Fields,
+) -> Option<Mistake> {
+    let field = reading_field(column, cell);
+    (stated.raw(&field) != cell).then(|| {
+        Mistake::new(format!("the sheet has `{cell}` under `{}`. Is that `{like}`?", column.name))
+            .at(&field)
+            .choice(format!("Yes, it is `{like}`"), [(&*field, like)])
+            .choice("No, it is something else", [(&*field, cell)])
+    })
+}
+
 /// Offers the two decimal marks as answers.
 pub fn with_marks(question: Mistake) -> Mistake {
     question

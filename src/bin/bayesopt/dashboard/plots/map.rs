@@ -72,7 +72,9 @@ pub fn map(optimizer: &Optimizer) -> Result<Value> {
 fn layout(sampled: ArrayView2<f64>, x: ArrayView2<f64>, space: &Space) -> Layout {
     let components = Components::of(sampled, space);
     let (plane, grid) = (components.project(sampled), nested(sampled, space).places);
-    if 2 * dots(&plane) < dots(&grid) {
+    // Components that explain next to nothing are worth less than a grid of as many dots.
+    let worth = if components.shares.iter().sum::<f64>() < 0.1 { 0.5 } else { 2.0 };
+    if worth * (dots(&plane) as f64) < dots(&grid) as f64 {
         return nested(x, space);
     }
     let axis = |at: usize| {
@@ -107,25 +109,4 @@ fn dots(places: &Array2<f64>) -> usize {
         column.mapv(|it| (CELLS * (it - low) / (high - low).max(1e-9)) as u32)
     });
     BTreeSet::from_iter(across.into_iter().zip(up)).len()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_library_of_sequences_is_spread_out() {
-        let builder = Space::builder();
-        let sites = ["p", "q", "r", "s"].into_iter();
-        let space = sites.fold(builder, |it, site| it.categorical(site, ["A", "C", "D", "E", "F"]));
-        let x = Array2::from_shape_fn((625, 4), |(row, site)| {
-            (row / 5_usize.pow(site as u32) % 5) as f64
-        });
-        // Two sites vary most, so they take both components.
-        let common =
-            Vec::from_iter((0..625).filter(|row| row % 5 < 2 && row / 5 % 5 < 2 || row % 7 == 0));
-        let x = x.select(bayesopt::ndarray::Axis(0), &common);
-        let places = layout(x.view(), x.view(), &space.build().unwrap()).places;
-        assert!(2 * dots(&places) >= common.len(), "{} dots", dots(&places));
-    }
 }

@@ -136,19 +136,22 @@ fn contents(column: &Column, levels: &[String]) -> String {
 pub fn questions(form: &Form) -> Vec<Mistake> {
     let mut questions = Vec::<Mistake>::new();
     for row in form.rows_of(QUANTITY) {
-        for (sheet, heading) in [(&form.results, &row.in_results), (&form.pool, &row.in_pool)] {
-            let found = sheet
-                .as_ref()
-                .zip(heading.as_ref())
-                .map(|(it, heading)| it.questions(heading, row));
-            for question in found.unwrap_or_default() {
-                // One answer settles every cell with the same text, and a decimal mark the whole sheet.
-                let is_same = |it: &Mistake| {
-                    it.field.is_some() && (&it.row, &it.field) == (&question.row, &question.field)
-                };
-                if !questions.iter().any(is_same) {
-                    questions.push(question);
-                }
+        // Of a pool, only the inputs are read.
+        let (results, pool) =
+            (form.results.as_ref(), form.pool.as_ref().filter(|_| row.role() == "input"));
+        let columns = [results.zip(row.in_results.as_ref()), pool.zip(row.in_pool.as_ref())];
+        let own = columns
+            .into_iter()
+            .flatten()
+            .flat_map(|(sheet, heading)| sheet.questions(heading, row));
+        let slips = results.zip(pool).and_then(|(results, pool)| results.slips(row, pool));
+        for question in own.chain(slips.unwrap_or_default()) {
+            // One answer settles every cell with the same text, and a decimal mark the whole sheet.
+            let is_same = |it: &Mistake| {
+                it.field.is_some() && (&it.row, &it.field) == (&question.row, &question.field)
+            };
+            if !questions.iter().any(is_same) {
+                questions.push(question);
             }
         }
     }

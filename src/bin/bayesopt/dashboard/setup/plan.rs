@@ -16,13 +16,20 @@ use super::{CARDINALITY, Form, RELATED, Row, STUDY, SUM, file, quantity};
 use crate::dashboard::mistake::{Mistake, Result};
 use crate::dashboard::uploads::{Upload, Uploads};
 
+/// An upload that is to lie beside the study file.
+pub struct Attachment {
+    pub path: PathBuf,
+    pub upload: Arc<Upload>,
+    /// The key of its row.
+    pub row: String,
+}
+
 pub struct Plan<'a> {
     form: &'a Form,
     files: &'a Files,
     uploads: &'a Uploads,
     pub study: Study,
-    /// Uploads that are to lie beside the study file, under these names.
-    pub attached: Vec<(PathBuf, Arc<Upload>)>,
+    pub attached: Vec<Attachment>,
     mistakes: Vec<Mistake>,
 }
 
@@ -255,7 +262,7 @@ impl<'a> Plan<'a> {
         let name = upload.name.to_lowercase();
         let extension = ["json", "xlsx", "ods"].into_iter().find(|it| name.ends_with(it));
         let path = self.free_name(purpose, extension.unwrap_or("csv"));
-        self.attached.push((path.clone(), upload));
+        self.attached.push(Attachment { path: path.clone(), upload, row: row.key.clone() });
         Ok(Some(path))
     }
 
@@ -268,7 +275,7 @@ impl<'a> Plan<'a> {
         });
         let is_free = |name: &PathBuf| {
             !self.files.folder().join(name).exists()
-                && self.attached.iter().all(|(other, _)| other != name)
+                && self.attached.iter().all(|it| it.path != *name)
         };
         names.find(is_free).unwrap_or_default()
     }

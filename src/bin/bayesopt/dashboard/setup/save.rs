@@ -11,7 +11,7 @@ use bayesopt::{Optimizer, Study};
 use serde_json::{Value, json};
 
 use super::describe::PARTS;
-use super::plan::Plan;
+use super::plan::{Attachment, Plan};
 use super::{CARDINALITY, Form, QUANTITY, Row, STUDY, SUM, file};
 use crate::dashboard::fields::Edits;
 use crate::dashboard::mistake::{Mistake, Result};
@@ -46,11 +46,19 @@ pub fn save(store: &mut Store, edits: &Edits, uploads: &Uploads) -> Result<Value
     let plan = Plan::new(&form, &files, uploads).map_err(|mut all| all.swap_remove(0))?;
 
     let mut contents =
-        Vec::from_iter(plan.attached.iter().map(|(path, it)| (path, it.bytes.clone())));
+        Vec::from_iter(plan.attached.iter().map(|it| (&it.path, it.upload.bytes.clone())));
     if let Some((sheet, pool)) = form.pool.as_ref().zip(plan.study.pool.as_ref()) {
         let names =
             form.rows.iter().filter_map(|row| Some((row.in_pool.as_ref()?, row.name().into())));
-        contents.push((&pool.path, renamed(&sheet.table, names)?.to_csv()?));
+        let clean = renamed(&sheet.table, names).and_then(|table| {
+            // A fault is to be found in the user's own file, whose lines are the ones that they know.
+            let others = Vec::from_iter(pool.ignore.iter().chain(&pool.label).cloned());
+            if form.is_from_pool() {
+                table.pool(&pool.categorical, &others)?;
+            }
+            Ok(table.to_csv()?)
+        });
+        contents.push((&pool.path, clean.map_err(|it| it.in_row("pool"))?));
     }
     let mut written = Vec::<PathBuf>::new();
     let mut write = || {
@@ -69,7 +77,17 @@ pub fn save(store: &mut Store, edits: &Edits, uploads: &Uploads) -> Result<Value
     if saved.is_err() && files.study_text().unwrap_or_default() == form.text {
         written.iter().for_each(|path| drop(fs::remove_file(path)));
     }
-    saved.map_err(|mistake| placed(mistake, &form))
+    saved.map_err(|mistake| placed(plan.attached.iter().fold(mistake, in_attachment), &form))
+}
+
+/// A fault in a file is told under the name that the user knows it by.
+fn in_attachment(mistake: Mistake, file: &Attachment) -> Mistake {
+    match mistake.message.split_once(&*file.path.to_string_lossy()) {
+        Some((_, rest)) => {
+            Mistake::new(format!("{}{rest}", file.upload.name)).in_row(&file.row).at("file")
+        }
+        None => mistake,
+    }
 }
 
 fn renamed<'a>(
@@ -159,8 +177,11 @@ fn placed(mistake: Mistake, form: &Form) -> Mistake {
     let name = mistake.quantity.as_deref();
     let quantity =
         form.rows_of(QUANTITY).find(|row| Some(row.name()) == name && row.role() != "note");
-    let mut limits = form.rows_of(SUM).chain(form.rows_of(CARDINALITY));
+    let kind = if mistake.message.contains("cardinality") { CARDINALITY } else { SUM };
+    let mut limits = form.rows_of(kind).chain(form.rows_of(CARDINALITY));
     let limit = limits.find(|row| name.is_some_and(|name| row.fields.raw("terms").contains(name)));
+    let is_limit =
+        ["cardinality", "linear constraint"].iter().any(|it| mistake.message.contains(it));
     let blamed_part = |row: &Row| {
         let is_named = |kind: &str| mistake.message.to_lowercase().contains(kind);
         let mut parts = PARTS.into_iter().map(|(part, _)| part);
@@ -170,6 +191,7 @@ fn placed(mistake: Mistake, form: &Form) -> Mistake {
     };
     let (key, field) = match (field(&STUDY_FIELDS), quantity, limit) {
         _ if mistake.row.is_some() => return mistake,
+        (_, _, Some(row)) if is_limit => (&*row.key, "terms"),
         (Some(field), ..) => (STUDY, field),
         (_, Some(row), _) => (&*row.key, field(&QUANTITY_FIELDS).unwrap_or("name")),
         (_, _, Some(row)) => (&*row.key, "terms"),

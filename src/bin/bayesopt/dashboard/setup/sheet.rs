@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 use super::Row;
 use crate::dashboard::fields::Fields;
 use crate::dashboard::mistake::{Mistake, Result, quoted};
-use crate::dashboard::uploads::{READ, UNANSWERED, Uploads, reading_field, readings, with_marks};
+use crate::dashboard::uploads::{
+    READ, UNANSWERED, Uploads, reading_field, readings, spelling_question, with_marks,
+};
 
 pub struct Sheet {
     /// The key of its row in the form.
@@ -58,25 +60,33 @@ impl Sheet {
                 Mistake::new(format!("line {line} has `{cell}` under `{heading}`. Which mark comes before this sheet's decimals?"))
                     .at("decimal"),
             )),
+            Doubt::NotANumber { line, cell } if is_number && row.role() == "input" => Some(Mistake::new(format!(
+                "line {line} has `{cell}` under `{heading}`, which is not a number. Correct the sheet, or make that input a category"
+            ))),
             Doubt::NotANumber { line, cell } if is_number => {
                 let field = reading_field(column, cell);
                 let question = Mistake::new(format!("line {line} has `{cell}` under `{heading}`, which is not a number. What does it mean?"));
                 let answers = [("Not measured", ""), ("The experiment failed", "failed")];
-                let answers = answers.into_iter().filter(|_| row.role() != "input");
-                Some(answers.fold(question.at(&field), |it, (label, meant)| it.choice(label, [(&*field, meant)])))
+                Some(answers.into_iter().fold(question.at(&field), |it, (label, meant)| it.choice(label, [(&*field, meant)])))
             }
-            Doubt::Misspelt { line, cell, like } if is_list => {
-                let field = reading_field(column, cell);
-                (self.stated.raw(&field) != cell).then(|| {
-                    Mistake::new(format!("line {line} has `{cell}` under `{heading}`. Is that `{like}`?"))
-                        .choice(format!("Yes, it is `{like}`"), [(&*field, &**like)])
-                        .choice("No, it is something else", [(&*field, &**cell)])
-                })
-            }
+            Doubt::Misspelt { cell, like, .. } if is_list => spelling_question(column, (cell, like), &self.stated),
             _ => None,
         }
         };
         column.doubts.iter().filter_map(question).map(|it| it.in_row(self.key)).collect()
+    }
+
+    /// The doubts about a column's levels that are nearly, but not quite, among the pool's.
+    pub fn slips(&self, row: &Row, pool: &Self) -> Option<Vec<Mistake>> {
+        let column = self.column(row.in_results.as_ref()?)?;
+        let known = pool.levels(pool.column(row.in_pool.as_ref()?)?);
+        let slips = column.slips_from(&known).into_iter();
+        Some(
+            slips
+                .filter_map(|it| spelling_question(column, it, &self.stated))
+                .map(|it| it.in_row(self.key))
+                .collect(),
+        )
     }
 
     /// What the page shows of the sheet itself.

@@ -8,19 +8,34 @@ use serde_json::{Value, json};
 
 use crate::dashboard::fields::Fields;
 use crate::dashboard::mistake::{Mistake, Result};
-use crate::dashboard::uploads::{Uploads, deviation_of, with_marks};
+use crate::dashboard::uploads::{Uploads, deviation_of, spelling_question, with_marks};
 
 /// Tells the sheet in the field `file`, as the other fields say to.
 pub fn tell(campaign: &mut Campaign, fields: &Fields, uploads: &Uploads) -> Result<Value> {
     let upload = uploads.named_in(fields, "file")?.ok_or_else(|| Mistake::new("choose a file"))?;
     let (mut table, overview) = (upload.table(fields)?, upload.overview(fields).ok());
     if let Some(overview) = &overview {
+        misspelling(&table, overview, fields, &campaign.optimizer).map_or(Ok(()), Err)?;
         table = with_deviations(table, overview, &campaign.optimizer)?;
     }
     let rules = Rules { amend: fields.is_on("amend"), past: fields.is_on("past") };
     let worksheets = overview.as_ref().map_or(&[][..], |it| &it.worksheets);
     let summary = sheet::tell(campaign, &table, rules).map_err(|it| question(it, worksheets))?;
     Ok(json!({"note": format!("{}: {summary}.", upload.name)}))
+}
+
+fn misspelling(
+    table: &Table,
+    overview: &Overview,
+    stated: &Fields,
+    optimizer: &Optimizer,
+) -> Option<Mistake> {
+    optimizer.space().axes().iter().find_map(|axis| {
+        let known = Vec::from_iter(axis.parameter().levels()?.iter().map(ToString::to_string));
+        let heading = table.heading_of(axis.name())?;
+        let column = overview.columns.iter().find(|it| it.name == heading)?;
+        column.slips_from(&known).into_iter().find_map(|it| spelling_question(column, it, stated))
+    })
 }
 
 /// A column such as `SD` is an outcome's deviation, unless the study keeps it as a note.

@@ -4,7 +4,7 @@ import { call } from "./api.js";
 import { Button, Input, Mistakes, Status } from "./controls.js";
 import { bind, edits, isTyped, setRow } from "./drafts.js";
 import { useAction, useAnswer, useFocusOnFault } from "./hooks.js";
-import { count, heading, html, useState } from "./view.js";
+import { count, heading, html, useLayoutEffect, useRef, useState } from "./view.js";
 
 /** Sends what is typed into a table. What is typed meanwhile stays. @param {FormName} form */
 async function save(form) {
@@ -72,17 +72,18 @@ export function Trials({ study, version, refresh, form, of, children }) {
   const element = useFocusOnFault(saving.mistakes);
   if (!page) return html`<div aria-busy=${busy || undefined} />`;
 
-  const fresh = Object.keys(drafts).filter((key) => !Number.isInteger(Number(key)));
+  const fresh = Object.keys(drafts).filter((key) => page.rows.every(({ id }) => `${id}` !== key));
   if (page.rows.length + fresh.length === 0) {
     return html`<div aria-busy=${busy || undefined}>
       <${Status} of=${saving} doing="Saving…" />
     </div>`;
   }
   const typed = Object.values(drafts).flatMap(Object.keys);
+  // What was typed under a column that the study lacks, or no longer has, stays in sight.
   /** @type {Column[]} */
-  const notes = [...new Set([...added, ...typed.filter((field) => field.startsWith("note:"))])]
+  const notes = [...new Set([...added, ...typed.filter((field) => field.includes(":"))])]
     .filter((field) => page.columns.every((it) => it.field !== field))
-    .map((field) => ({ field, name: field.slice("note:".length), kind: "note" }));
+    .map((field) => ({ field, name: field.replace(/^\w+:/, ""), kind: "note" }));
   const isShown = (/** @type {Column} */ { spare, kind, field }) => {
     if (kind === "formula") return form === "results";
     if (kind === "cost" && study.budget) return true;
@@ -202,6 +203,12 @@ function Line({ id, trial, form, columns, saving, withdrawing, commit }) {
     },
   };
   const isOpen = form === "batch" || draft !== undefined;
+  const element = useRef(/** @type {HTMLElement | null} */ (null));
+  // The button that opens a row goes, so the focus moves into the row.
+  useLayoutEffect(() => {
+    const first = element.current?.querySelector(trial ? ".outcome input" : "[data-field]");
+    if (draft && !isTyped(draft) && first instanceof HTMLElement) first.focus();
+  }, [isOpen]);
   const name = trial ? `trial ${id}` : "the new result";
   const cell = (/** @type {Column} */ column) => {
     const { field, kind, levels, conditional } = column;
@@ -232,7 +239,7 @@ function Line({ id, trial, form, columns, saving, withdrawing, commit }) {
     else saving.clear();
   };
   const status = trial?.status ?? "new";
-  return html`<tr class="${status} ${trial?.best ? "best" : ""}">
+  return html`<tr ref=${element} class="${status} ${trial?.best ? "best" : ""}">
       <th scope="row">
         ${trial ? id : "New"} ${trial?.label && html`<small>${trial.label}</small>`}
       </th>

@@ -168,6 +168,24 @@ test("the second tab to edit a trial is told", { files }, async (first, lab) => 
   await first.sees("best yield 16");
 });
 
+test(
+  "what is typed under an outcome stays in sight when that is renamed",
+  { files },
+  async (tab, lab) => {
+    await tab.press("Suggest a batch");
+    await tab.fill({ "yield of trial 0": "61" });
+    lab.write("study.toml", STUDY.replace("yield", "output"));
+    await tab.find("output of trial 0");
+    assert.equal(await tab.value("yield of trial 0"), "61");
+    await tab.fill({ "output of trial 0": "61", "yield of trial 0": "" });
+    await tab.press("Save results");
+    await tab.sees("best output 61");
+    lab.write("study.toml", "parameters = [");
+    await tab.sees("The study cannot be read");
+    await tab.sees("best output 61");
+  },
+);
+
 test("a column from a spreadsheet is pasted down the table", { files }, async (tab) => {
   await tab.press("Suggest a batch");
   await (
