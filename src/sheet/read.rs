@@ -99,6 +99,15 @@ impl<'a> Reader<'a> {
         self.outcomes.iter().filter(|it| it.value.is_none()).map(|it| it.name.into()).collect()
     }
 
+    /// The outcomes that have no column for their deviation.
+    pub fn absent_deviations(&self) -> Vec<String> {
+        self.outcomes
+            .iter()
+            .filter(|it| it.value.and(it.sd).is_none())
+            .map(|it| it.name.into())
+            .collect()
+    }
+
     /// What a row reports, unless it has no result or its status withdraws it. Its `params` are those
     /// that are filled in or, if it has no id, those of the pool's `row` that it names.
     pub fn entry(&self, row: &Row) -> Result<Option<Entry>> {

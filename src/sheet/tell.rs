@@ -58,7 +58,8 @@ pub fn tell(campaign: &mut Campaign, table: &Table, rules: Rules) -> Result<Summ
     let found = assign(&claims, campaign, taken, rules.past);
     let mut found = found.into_iter().zip(&claims);
 
-    let mut teller = Teller { campaign: campaign.clone(), summary };
+    let absent_deviations = reader.absent_deviations();
+    let mut teller = Teller { campaign: campaign.clone(), summary, absent_deviations };
     for (line, entry) in &rows {
         teller.summary.notes.extend(entry.notes.keys().cloned());
         let told = match entry.id {
@@ -83,6 +84,7 @@ pub fn tell(campaign: &mut Campaign, table: &Table, rules: Rules) -> Result<Summ
 struct Teller {
     campaign: Campaign,
     summary: Summary,
+    absent_deviations: Vec<String>,
 }
 
 impl Teller {
@@ -97,7 +99,12 @@ impl Teller {
             let old = entry_of(trial, optimizer);
             let is_absent = |name: &String| self.summary.absent.contains(name);
             entry.values.extend(old.values.into_iter().filter(|(name, _)| is_absent(name)));
-            let kept = old.sd.into_iter().flatten().filter(|(name, _)| is_absent(name));
+            let is_kept = |name: &String| {
+                self.absent_deviations.contains(name)
+                    && matches!(entry.values.get(name), Some(Some(_)))
+            };
+            let kept =
+                Vec::from_iter(old.sd.into_iter().flatten().filter(|(name, _)| is_kept(name)));
             entry.sd.get_or_insert_default().extend(kept);
             return self.record(entry);
         }

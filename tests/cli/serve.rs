@@ -89,10 +89,21 @@ fn nothing_is_served_without_the_token() {
     let folder = Folder::with(STUDY);
     let [server, other] = [(); 2].map(|()| Server::start(&folder, ""));
     let get = |path: &str| server.send(&format!("GET {path}"), "Host: localhost", b"").0;
-    for path in ["/", "/download/study.toml", "/web/page/main.js", &other.root] {
-        assert_eq!(get(path), 403, "{path}");
+    let cut_short = format!("{}/", &server.root[..32]);
+    for root in ["/", &other.root, &cut_short] {
+        for (method, path) in [
+            ("GET", ""),
+            ("GET", "web/page/main.js"),
+            ("GET", "download/study.toml"),
+            ("POST", "upload/sheet.csv"),
+            ("POST", "api/ask"),
+        ] {
+            let request = format!("{method} {root}{path}");
+            let (status, _) = server.send(&request, "Host: localhost", br#"{"count": "1"}"#);
+            assert_eq!(status, 403, "{request}");
+        }
     }
-    assert_eq!(server.send("POST /api/ask", "Host: localhost", br#"{"count": "1"}"#).0, 403);
+    assert!(folder.trials().is_empty());
     assert_eq!((get(&server.root), get(server.root.trim_end_matches('/'))), (200, 307));
 }
 
@@ -350,4 +361,16 @@ fn a_run_is_followed_paused_and_continued() {
     assert!(run.0.wait().unwrap().success());
     assert_eq!(folder.column("status"), ["complete"; 3]);
     assert_eq!(server.ok("pulse", json!({}))["run"]["live"], false);
+}
+
+#[test]
+fn the_command_of_a_run_comes_only_from_the_command_line() {
+    let folder = Folder::with_script("echo 7");
+    let request = json!({"trials": "2", "command": "touch other"});
+    assert!(Server::start(&folder, "").refuses("start", request.clone()).contains("without a"));
+    let server = Server::start(&folder, "-- sh sim {input}");
+    server.ok("start", request);
+    wait_until("the run ends", || server.ok("pulse", json!({}))["run"]["live"] == false);
+    assert_eq!(folder.column("y"), ["7", "7"]);
+    assert!(!folder.path("other").exists());
 }

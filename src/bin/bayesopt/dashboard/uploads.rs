@@ -110,6 +110,17 @@ pub fn spelling_question(
     })
 }
 
+/// Asks what a cell such as `<5` or `n.d.` means, among the numbers of a result.
+pub fn meaning_question(column: &Column, line: u64, cell: &str) -> Mistake {
+    let (field, name) = (reading_field(column, cell), &column.name);
+    let text = format!("line {line} has `{cell}` under `{name}`, which is not a number");
+    Mistake::new(format!("{text}. What does it mean?"))
+        .at(&field)
+        .choice("Zero", [(&*field, "0")])
+        .choice("Not measured", [(&*field, "")])
+        .choice("The experiment failed", [(&*field, "failed")])
+}
+
 /// Offers the two decimal marks as answers.
 pub fn with_marks(question: Mistake) -> Mistake {
     question

@@ -105,8 +105,8 @@ impl Form {
         let old = if campaign.is_some() { file::parse(&text)? } else { Study::default() };
         let mut mistakes = Vec::from_iter(conflict(&text, edits));
         let [results, pool] = ["results", "pool"].map(|key| {
-            let read = edits.get(key).map(|stated| Sheet::read(key, stated, uploads));
-            read?.unwrap_or_else(|it| (None, mistakes.push(it.in_row(key))).0)
+            let read = Sheet::read(key, edits.get(key)?, uploads);
+            read.map_err(|it| mistakes.push(it.in_row(key))).ok()?
         });
         let mut rows = describe::rows(&old, campaign.as_deref());
         if campaign.is_none() {

@@ -9,7 +9,8 @@ use super::Row;
 use crate::dashboard::fields::Fields;
 use crate::dashboard::mistake::{Mistake, Result, quoted};
 use crate::dashboard::uploads::{
-    READ, UNANSWERED, Uploads, reading_field, readings, spelling_question, with_marks,
+    READ, UNANSWERED, Uploads, meaning_question, reading_field, readings, spelling_question,
+    with_marks,
 };
 
 pub struct Sheet {
@@ -54,24 +55,24 @@ impl Sheet {
         let is_list =
             row.role() == "input" && matches!(row.fields.text("type"), "categorical" | "ordinal");
         let is_number = !is_list && !matches!(row.role(), "label" | "note");
-        let question = |doubt: &Doubt| {
-            match doubt {
-            Doubt::DecimalMark { line, cell } if is_number => Some(with_marks(
-                Mistake::new(format!("line {line} has `{cell}` under `{heading}`. Which mark comes before this sheet's decimals?"))
-                    .at("decimal"),
-            )),
-            Doubt::NotANumber { line, cell } if is_number && row.role() == "input" => Some(Mistake::new(format!(
-                "line {line} has `{cell}` under `{heading}`, which is not a number. Correct the sheet, or make that input a category"
-            ))),
-            Doubt::NotANumber { line, cell } if is_number => {
-                let field = reading_field(column, cell);
-                let question = Mistake::new(format!("line {line} has `{cell}` under `{heading}`, which is not a number. What does it mean?"));
-                let answers = [("Not measured", ""), ("The experiment failed", "failed")];
-                Some(answers.into_iter().fold(question.at(&field), |it, (label, meant)| it.choice(label, [(&*field, meant)])))
+        let found = |line: &u64, cell: &str| format!("line {line} has `{cell}` under `{heading}`");
+        let question = |doubt: &Doubt| match doubt {
+            Doubt::DecimalMark { line, cell } if is_number => {
+                let question = ". Which mark comes before this sheet's decimals?";
+                Some(with_marks(Mistake::new(found(line, cell) + question).at("decimal")))
             }
-            Doubt::Misspelt { cell, like, .. } if is_list => spelling_question(column, (cell, like), &self.stated),
+            Doubt::NotANumber { line, cell } if is_number && row.role() == "input" => {
+                let fault =
+                    ", which is not a number. Correct the sheet, or make that input a category";
+                Some(Mistake::new(found(line, cell) + fault))
+            }
+            Doubt::NotANumber { line, cell } if is_number => {
+                Some(meaning_question(column, *line, cell))
+            }
+            Doubt::Misspelt { cell, like, .. } if is_list => {
+                spelling_question(column, (cell, like), &self.stated)
+            }
             _ => None,
-        }
         };
         column.doubts.iter().filter_map(question).map(|it| it.in_row(self.key)).collect()
     }

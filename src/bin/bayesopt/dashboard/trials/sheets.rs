@@ -2,13 +2,15 @@
 
 use bayesopt::operation::Campaign;
 use bayesopt::sheet::{self, Rules, sd_field};
-use bayesopt::table::{Overview, Role, Table};
+use bayesopt::table::{Doubt, Overview, Role, Table};
 use bayesopt::{Error, Optimizer};
 use serde_json::{Value, json};
 
 use crate::dashboard::fields::Fields;
 use crate::dashboard::mistake::{Mistake, Result};
-use crate::dashboard::uploads::{Uploads, deviation_of, spelling_question, with_marks};
+use crate::dashboard::uploads::{
+    Uploads, deviation_of, meaning_question, spelling_question, with_marks,
+};
 
 /// Tells the sheet in the field `file`, as the other fields say to.
 pub fn tell(campaign: &mut Campaign, fields: &Fields, uploads: &Uploads) -> Result<Value> {
@@ -16,6 +18,7 @@ pub fn tell(campaign: &mut Campaign, fields: &Fields, uploads: &Uploads) -> Resu
     let (mut table, overview) = (upload.table(fields)?, upload.overview(fields).ok());
     if let Some(overview) = &overview {
         misspelling(&table, overview, fields, &campaign.optimizer).map_or(Ok(()), Err)?;
+        stray_text(&table, overview, &campaign.optimizer).map_or(Ok(()), Err)?;
         table = with_deviations(table, overview, &campaign.optimizer)?;
     }
     let rules = Rules { amend: fields.is_on("amend"), past: fields.is_on("past") };
@@ -35,6 +38,17 @@ fn misspelling(
         let heading = table.heading_of(axis.name())?;
         let column = overview.columns.iter().find(|it| it.name == heading)?;
         column.slips_from(&known).into_iter().find_map(|it| spelling_question(column, it, stated))
+    })
+}
+
+fn stray_text(table: &Table, overview: &Overview, optimizer: &Optimizer) -> Option<Mistake> {
+    optimizer.setup().measured_outcomes().into_iter().find_map(|name| {
+        let heading = table.heading_of(name)?;
+        let column = overview.columns.iter().find(|it| it.name == heading)?;
+        column.doubts.iter().find_map(|doubt| match doubt {
+            Doubt::NotANumber { line, cell } => Some(meaning_question(column, *line, cell)),
+            _ => None,
+        })
     })
 }
 

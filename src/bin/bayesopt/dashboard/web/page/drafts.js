@@ -1,45 +1,78 @@
 // Whatever is typed and not yet saved. It is kept in the browser, so it outlives a reload, a closed
-// tab and a restart of the dashboard. Each tab has drafts of its own.
+// tab and a restart of the dashboard. Each tab has drafts of its own, and takes over abandoned ones.
 
 /** A tab that is being reloaded lets go of its drafts within this many milliseconds. */
 const HANDOVER = 3000;
 
-/** @type {Partial<Record<FormName, Edits>>} */
+/** @typedef {Partial<Record<FormName, Edits>>} Forms */
+
+/** @type {Forms} */
 let forms = {};
-let slot = "";
+/** What tells this study from others, and the name under which this tab's drafts are stored. */
+let [place, slot] = ["", ""];
 let onChange = () => {};
 
-/** Takes a lock for as long as the tab lives. @param {string} name @param {LockOptions} options */
-function hold(name, options) {
+/** A lock holds the token, so a tab whose address is out of date keeps no drafts from a newer one. @param {string} name */
+function lockOf(name) {
+  return `${location.pathname} ${name}`;
+}
+
+/** Takes a slot's lock for as long as the tab lives. @param {string} name */
+function hold(name) {
   return new Promise((resolve) => {
-    const keep = (/** @type {Lock | null} */ lock) => {
-      resolve(lock !== null);
-      return lock && new Promise(() => {});
-    };
-    navigator.locks.request(name, options, keep).catch(() => resolve(false));
+    const keep = () => new Promise(() => resolve(true));
+    const signal = AbortSignal.timeout(HANDOVER);
+    navigator.locks.request(lockOf(name), { signal }, keep).catch(() => resolve(false));
   });
 }
 
-/** This tab's drafts from before a reload, or else those that a closed tab left. @param {string} place */
-async function claim(place) {
-  const own = sessionStorage.getItem(place);
-  if (own && (await hold(own, { signal: AbortSignal.timeout(HANDOVER) }))) return own;
-  const left = Object.keys(localStorage).filter((name) => name.startsWith(place));
-  // The most work is offered first.
-  left.sort((a, b) => localStorage[b].length - localStorage[a].length);
-  for (const name of [...left, `${place} ${crypto.randomUUID()}`]) {
-    if (await hold(name, { ifAvailable: true })) return name;
-  }
-  return place;
+/** @param {string} name @returns {Forms} */
+function stored(name) {
+  return JSON.parse(localStorage.getItem(name) ?? "{}");
 }
 
-/** @param {string} place Tells this study from others. @param {() => void} changed */
-export async function openDrafts(place, changed) {
-  onChange = changed;
+/** @param {string} name @param {Forms} contents */
+function store(name, contents) {
+  if (Object.keys(contents).length > 0) localStorage.setItem(name, JSON.stringify(contents));
+  else localStorage.removeItem(name);
+}
+
+/** @param {string} study @param {() => void} changed */
+export async function openDrafts(study, changed) {
+  [place, onChange] = [study, changed];
   try {
-    slot = await claim(place);
+    const own = sessionStorage.getItem(place);
+    slot = own && (await hold(own)) ? own : `${place} ${crypto.randomUUID()}`;
+    if (slot !== own) await hold(slot);
     sessionStorage.setItem(place, slot);
-    forms = JSON.parse(localStorage.getItem(slot) ?? "{}");
+    forms = stored(slot);
+  } catch {
+    warnOnLeaving();
+  }
+  onstorage = ({ key }) => {
+    if (key !== slot) return;
+    forms = stored(slot);
+    onChange();
+  };
+  await adoptDrafts();
+}
+
+/** Takes over the forms that other tabs have left. One that is in use here too waits until it is saved. */
+export async function adoptDrafts() {
+  const adopt = (/** @type {string} */ name) => {
+    const { options, ...left } = stored(name);
+    const before = forms;
+    forms = { ...(options && { options }), ...left, ...forms };
+    store(slot, forms);
+    store(name, Object.fromEntries(Object.entries(left).filter(([form]) => form in before)));
+    if (Object.keys(forms).length > Object.keys(before).length) onChange();
+  };
+  try {
+    for (const name of Object.keys(localStorage)) {
+      if (name === slot || !name.startsWith(place)) continue;
+      const options = { ifAvailable: true };
+      await navigator.locks.request(lockOf(name), options, (lock) => lock && adopt(name));
+    }
   } catch {
     warnOnLeaving();
   }
@@ -60,8 +93,7 @@ export function setEdits(form, rows) {
   forms = { ...forms, [form]: rows };
   if (Object.keys(rows).length === 0) delete forms[form];
   try {
-    if (Object.keys(forms).length > 0) localStorage.setItem(slot, JSON.stringify(forms));
-    else localStorage.removeItem(slot);
+    store(slot, forms);
   } catch {
     warnOnLeaving();
   }

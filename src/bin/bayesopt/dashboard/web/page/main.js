@@ -1,7 +1,7 @@
 // The page as a whole: it follows the study, and shows one of three views.
 
 import { call, Refusal } from "./api.js";
-import { edits, openDrafts } from "./drafts.js";
+import { adoptDrafts, edits, openDrafts } from "./drafts.js";
 import { Experiments } from "./experiments.js";
 import { useAnswer } from "./hooks.js";
 import { Model } from "./model.js";
@@ -99,5 +99,7 @@ onhashchange = () => {
 };
 for (;;) {
   await refresh();
+  // Only the tab in use, since another may just be reloading.
+  if (pulse && !trouble && document.hasFocus()) await adoptDrafts();
   await new Promise((resolve) => setTimeout(resolve, BEAT));
 }

@@ -31,32 +31,39 @@ async function save(form) {
   return { note: sentences.join(" ") };
 }
 
-/** The control that is some rows below a cell's, and some controls to the right. @param {HTMLElement} from @param {number} down @param {number} [across] */
+/** The control in the cell that is some rows below a control's, and some columns to the right. @param {HTMLElement} from @param {number} down @param {number} [across] */
 function neighbour(from, down, across = 0) {
-  const controls = (/** @type {Element | undefined} */ row) =>
-    /** @type {HTMLInputElement[]} */ ([
-      ...(row?.querySelectorAll("[data-field]:not(.tick)") ?? []),
-    ]);
-  const rows = [...(from.closest("tbody")?.rows ?? [])].filter((row) => controls(row).length > 0);
-  const row = controls(rows[rows.findIndex((it) => it.contains(from)) + down]);
-  const at = row.findIndex(({ dataset }) => dataset.field === from.dataset.field);
-  return at < 0 ? undefined : row[at + across];
+  const rows = [...(from.closest("tbody")?.rows ?? [])].filter(({ cells }) => cells.length > 1);
+  const row = rows[rows.findIndex((it) => it.contains(from)) + down];
+  const cell = row?.cells[(from.closest("td")?.cellIndex ?? 0) + across];
+  return /** @type {HTMLInputElement | null} */ (cell?.querySelector("[data-field]:not(.tick)"));
 }
 
-/** Spreads cells that were copied from a spreadsheet over the table. @param {ClipboardEvent} event */
+/**
+ * Spreads cells that were copied from a spreadsheet over the table: all of them, or none.
+ * @param {ClipboardEvent} event @returns {Mistake[]} Why not, if they do not fit.
+ */
 function paste(event) {
+  const { target } = event;
   const text = event.clipboardData?.getData("text/plain").replace(/\r?\n$/, "") ?? "";
-  if (!/[\t\n]/.test(text) || !(event.target instanceof HTMLInputElement)) return;
+  if (!/[\t\n]/.test(text) || !(target instanceof HTMLInputElement)) return [];
   event.preventDefault();
-  for (const [down, line] of text.split(/\r?\n/).entries()) {
-    for (const [across, value] of line.split("\t").entries()) {
-      const control = neighbour(event.target, down, across);
-      // A menu gets an entry for a level that it lacks, so that saving can say what is wrong.
-      if (control instanceof HTMLSelectElement) control.add(new Option(value, value));
-      if (control) control.value = value;
-      control?.dispatchEvent(new Event("input"));
-    }
+  const lines = text.split(/\r?\n/).map((line) => line.split("\t"));
+  const cells = lines.flatMap((line, down) =>
+    line.map((value, across) => ({ value, control: neighbour(target, down, across) })),
+  );
+  if (cells.some(({ value, control }) => value && !control)) {
+    const size = `${count(lines.length, "row")} and ${count(lines[0].length, "column")}`;
+    const message = `Nothing was pasted: ${size} do not fit the fields from here on.`;
+    return [{ message, row: null, field: null, choices: [] }];
   }
+  for (const { value, control } of cells) {
+    // A menu gets an entry for a level that it lacks, so that saving can say what is wrong.
+    if (control instanceof HTMLSelectElement) control.add(new Option(value, value));
+    if (control) control.value = value;
+    control?.dispatchEvent(new Event("input"));
+  }
+  return [];
 }
 
 /** @param {Shared & { form: FormName, of: string, children: unknown }} props */
@@ -64,6 +71,7 @@ export function Trials({ study, version, refresh, form, of, children }) {
   const [order, setOrder] = useState({ page: 0, sort: "", descending: false });
   const [isWide, setWide] = useState(false);
   const [added, setAdded] = useState(/** @type {string[]} */ ([]));
+  const [misfits, setMisfits] = useState(/** @type {Mistake[]} */ ([]));
   const [saving, withdrawing] = [useAction(refresh, { repeats: true }), useAction(refresh)];
   const drafts = edits(form);
   const also = Object.keys(drafts).map(Number).filter(Number.isInteger);
@@ -94,7 +102,10 @@ export function Trials({ study, version, refresh, form, of, children }) {
   if (form === "batch" && study.steps)
     columns.push({ field: "step", name: "After step", kind: "step" });
 
-  const commit = () => saving.run(() => save(form));
+  const commit = () => {
+    setMisfits([]);
+    saving.run(() => save(form));
+  };
   const onKeyDown = (/** @type {KeyboardEvent} */ { key, target, repeat }) => {
     if (key !== "Enter" || repeat || !(target instanceof HTMLInputElement)) return;
     const below = neighbour(target, 1);
@@ -144,14 +155,17 @@ export function Trials({ study, version, refresh, form, of, children }) {
             <th class="state"><span class="unseen">State</span></th>
           </tr>
         </thead>
-        <tbody onKeyDown=${onKeyDown} onPaste=${paste}>
+        <tbody
+          onKeyDown=${onKeyDown}
+          onPaste=${(/** @type {ClipboardEvent} */ event) => setMisfits(paste(event))}
+        >
           ${fresh.map((key) => line(key, undefined))}
           ${page.rows.map((it) => line(String(it.id), it))}
         </tbody>
       </table>
     </div>
     <${Mistakes}
-      mistakes=${[...withdrawing.mistakes, ...saving.mistakes.filter((it) => !it.row)]}
+      mistakes=${[...misfits, ...withdrawing.mistakes, ...saving.mistakes.filter((it) => !it.row)]}
     />
     <div class="bar foot">
       ${

@@ -106,17 +106,19 @@ test(
 
     await lab.stop();
     await tab.sees("does not answer");
-    await tab.page.close();
     await lab.serve(new URL(lab.url).port);
+    // The old tab is still open, at an address that no longer works.
     const later = await lab.tab();
-    // The browser takes a moment to note that a tab is gone.
-    while ((await later.value("yield of trial 1")) === "") {
-      await later.page.evaluate(() => sessionStorage.clear());
-      await later.reload();
-    }
+    await later.sees("2 rows not saved yet");
     await later.press("Save results");
     await later.sees("best yield 61");
-    assert.equal(await later.value("heat of trial 2"), "33");
+
+    const last = await lab.tab();
+    await last.sees("best yield 61");
+    assert.notEqual(await last.value("heat of trial 2"), "33");
+    await later.page.close();
+    await last.sees("1 row not saved yet");
+    assert.equal(await last.value("heat of trial 2"), "33");
   },
 );
 
@@ -188,12 +190,15 @@ test(
 
 test("a column from a spreadsheet is pasted down the table", { files }, async (tab) => {
   await tab.press("Suggest a batch");
-  await (
-    await tab.find("yield of trial 1")
-  ).evaluate((it) => {
-    const clipboardData = { getData: () => "11\r\n12\r\n" };
-    it.dispatchEvent(Object.assign(new Event("paste", { bubbles: true }), { clipboardData }));
-  });
+  const paste = async (label) =>
+    (await tab.find(label)).evaluate((it) => {
+      const clipboardData = { getData: () => "11\r\n12\r\n" };
+      it.dispatchEvent(Object.assign(new Event("paste", { bubbles: true }), { clipboardData }));
+    });
+  await paste("yield of trial 4");
+  await tab.sees("2 rows and 1 column do not fit");
+  assert.equal(await tab.value("yield of trial 4"), "");
+  await paste("yield of trial 1");
   assert.deepEqual(
     [await tab.value("yield of trial 1"), await tab.value("yield of trial 2")],
     ["11", "12"],
@@ -205,12 +210,17 @@ test(
   { files },
   async (tab, lab) => {
     await tab.press("Suggest a batch");
-    await tab.upload("Upload results", "a.csv", "id;yield\n0;1,250\n");
+    await tab.upload("Upload results", "a.csv", "id;yield;SD\n0;1,250;2\n");
     await tab.press("Decimals follow a comma");
     await tab.sees("best yield 1.25");
     await tab.upload("Upload results", "b.csv", "id,yield\n0,7\n");
     await tab.press("Replace results with the sheet's");
     await tab.sees("best yield 7");
+    assert.equal(lab.column("yield_sd")[0], "2");
+    await tab.upload("Upload results", "trace.csv", "id,yield\n1,3\n2,trace\n");
+    await tab.press("Zero");
+    await tab.sees("2 recorded");
+    assert.equal(lab.column("yield")[2], "0");
     await tab.upload("Upload results", "c.csv", "id,heat,solvent,yield\n90,30,THF,8\n");
     await tab.press("These ids are another study's: add the rows");
     await tab.sees("best yield 8");
