@@ -21,7 +21,10 @@ export function Batch(shared) {
 
   const sheet = useRef(/** @type {Fields} */ ({}));
   const tell = (/** @type {File} */ file) =>
-    telling.run(async () => call("tell", (sheet.current = await upload(file))));
+    telling.run(async () => {
+      sheet.current = { file_name: file.name };
+      return call("tell", (sheet.current = await upload(file)));
+    });
   const answer = (/** @type {Fields} */ set) =>
     telling.run(() => call("tell", Object.assign(sheet.current, set)));
 
@@ -42,6 +45,7 @@ export function Batch(shared) {
     </details>
     <${Status} of=${asking} doing="Choosing the experiments…" />
     <${Status} of=${telling} doing="Reading the sheet…" />
+    ${telling.mistakes.length > 0 && html`<p>Nothing from <b>${sheet.current.file_name}</b> is recorded yet.</p>`}
     <${Mistakes} mistakes=${[...asking.mistakes, ...telling.mistakes]} answer=${answer} />
     ${study.notes.map((note) => html`<p class="about">${note}</p>`)}
     <${Trials} ...${shared} form="batch" of="batch">
