@@ -138,6 +138,13 @@ impl Optimizer {
                         memory.note(format!("no model could be fitted, so points came from the initial design: {reason}"));
                         batch.spread(start)?;
                     }
+                    (Err(Error::NoResults), Some(start)) => {
+                        memory.note(
+                            "an objective has no value yet, so points came from the initial design"
+                                .to_owned(),
+                        );
+                        batch.spread(start)?;
+                    }
                     (Err(Error::Stuck(_)), _) if round.is_exhausted(&batch) => {}
                     (proposed, _) => proposed?,
                 }

@@ -63,6 +63,23 @@ impl Trial {
         Ok(())
     }
 
+    /// Settles under today's problem. A setting that a new condition makes inactive is set aside, and
+    /// so returns if the condition goes.
+    pub(super) fn resettle(&mut self, problem: &Problem) -> Result<()> {
+        let (point, dropped) = (self.point.clone(), self.dropped.clone());
+        self.settle(&point, problem)?;
+        for axis in problem.space.axes().iter().filter(|it| !it.parameter().when.is_empty()) {
+            let name = axis.name();
+            if self.point.get(name).is_err()
+                && !self.derived.contains(name)
+                && let Ok(value) = point.get(name).or_else(|_| dropped.get(name))
+            {
+                self.dropped = std::mem::take(&mut self.dropped).with(name, value.clone());
+            }
+        }
+        Ok(())
+    }
+
     /// `error`, with its remedy if the cause is a parameter that was added or removed since.
     pub(super) fn with_remedy(&self, error: Error, problem: &Problem) -> Error {
         let Error::Parameter { name, .. } = &error else { return error };

@@ -6,9 +6,21 @@ use super::{Event, Optimizer};
 use crate::{Error, Result, Value};
 
 impl Optimizer {
-    /// Adds notes to a trial, in place of any of the same names, and perhaps its cost. Unlike an
-    /// amendment, this takes back nothing that was learnt.
-    pub(crate) fn annotate(
+    /// Adds notes to a trial, and replaces its cost if one is given. Its result and status stay.
+    ///
+    /// ```
+    /// use bayesopt::{Optimizer, Space};
+    ///
+    /// let mut optimizer = Optimizer::minimize(Space::from_bounds([0.0..=1.0])?).build()?;
+    /// let id = optimizer.add([0.5], 0.93)?;
+    /// optimizer.annotate(id, [("plate".into(), "B".into())].into(), None)?;
+    /// assert_eq!(optimizer.trial(id)?.notes()["plate"].as_text(), Some("B"));
+    /// # Ok::<(), bayesopt::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there is no such trial, the cost is negative, or a number is not finite.
+    pub fn annotate(
         &mut self,
         id: u64,
         notes: BTreeMap<String, Value>,
@@ -16,6 +28,9 @@ impl Optimizer {
     ) -> Result<()> {
         if let Some(bad) = cost.filter(|cost| *cost < 0.0) {
             return Err(Error::invalid(format!("a cost must not be negative, as {bad} is")));
+        }
+        if notes.values().filter_map(Value::as_number).chain(cost).any(|it| !it.is_finite()) {
+            return Err(Error::trial(id, "its cost and its notes must be finite"));
         }
         let mut trial = self.trial(id)?.clone();
         trial.notes.extend(notes);

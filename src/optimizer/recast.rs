@@ -1,5 +1,7 @@
 //! Readying trials for a change of settings that gives one of their quantities another role.
 
+use std::collections::BTreeMap;
+
 use super::{Event, Optimizer, Status, Trial};
 use crate::{Space, Value};
 
@@ -26,7 +28,14 @@ impl Optimizer {
     ) {
         for id in 0..self.trials.len() {
             let mut trial = self.trials[id].clone();
-            match (role, trial.take_quantity(old, &read)) {
+            let is_outcome = matches!(role, Recast::Outcome);
+            if is_outcome {
+                trial.copy_details(old, new);
+            }
+            // An open trial can have no result.
+            let value =
+                if is_outcome && trial.is_open() { None } else { trial.take_quantity(old, &read) };
+            match (role, value) {
                 (Recast::Parameter(space), value)
                     if let Some(value) = value.clone().or_else(|| trial.in_row(new, space)) =>
                 {
@@ -44,7 +53,27 @@ impl Optimizer {
                 }
                 _ => {}
             }
-            if trial != self.trials[id] && !(matches!(role, Recast::Outcome) && trial.is_open()) {
+            if trial != self.trials[id] {
+                self.commit(Event::Updated(trial));
+            }
+        }
+    }
+
+    /// Removes what the trials keep under a name that is none of the study's quantities.
+    pub(crate) fn forget(&mut self, name: &str) {
+        if self.space().index_of(name).is_ok() || self.setup.outcomes().contains(&name) {
+            return;
+        }
+        for id in 0..self.trials.len() {
+            let mut trial = self.trials[id].clone();
+            for seen in trial.progress.iter_mut().chain([&mut trial.result]) {
+                seen.values.remove(name);
+                seen.sd.remove(name);
+                seen.unmeasured.remove(name);
+            }
+            let others = trial.dropped.iter().filter(|&(other, _)| other != name);
+            trial.dropped = others.map(|(other, value)| (other, value.clone())).collect();
+            if trial != self.trials[id] {
                 self.commit(Event::Updated(trial));
             }
         }
@@ -52,6 +81,19 @@ impl Optimizer {
 }
 
 impl Trial {
+    /// Gives an outcome's deviation and curve to another.
+    fn copy_details(&mut self, old: &str, new: &str) {
+        let copy = |all: &mut BTreeMap<String, f64>| {
+            let value = all.get(old).copied();
+            all.extend(value.map(|value| (new.to_owned(), value)));
+        };
+        copy(&mut self.result.sd);
+        for seen in &mut self.progress {
+            copy(&mut seen.values);
+            copy(&mut seen.sd);
+        }
+    }
+
     /// A setting of its row in the pool of `space`, if that is still its row.
     fn in_row(&self, name: &str, space: &Space) -> Option<Value> {
         let row = space.row_point(self.row?).ok()?;

@@ -162,7 +162,7 @@ impl Trial {
         if problem.space.is_inferred() {
             problem.space = problem.space.admitting(&self.point)?;
         }
-        match self.settle(&self.point.clone(), problem) {
+        match self.resettle(problem) {
             Ok(()) => self.compute(problem)?,
             // Nothing is learnt from these, so they need not stand in the way of a change.
             Err(_) if matches!(self.status, Status::Cancelled | Status::Retracted) => {

@@ -34,7 +34,7 @@ mod write;
 pub use amend::{addition, amendment, setting};
 pub use headings::sd_field;
 pub use read::points;
-pub use recast::recast;
+pub use recast::{finish_renaming, recast};
 pub use save::Sheet;
 pub use summary::Summary;
 pub use tell::{Rules, tell};

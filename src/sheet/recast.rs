@@ -19,7 +19,8 @@ use crate::{Optimizer, Problem, Value};
 /// let mut study = campaign.study.clone();
 /// study.objectives.push(Objective::maximize("purity"));
 /// sheet::recast(&mut campaign.optimizer, study.builder()?.build()?.setup(), "HPLC", "purity");
-/// let optimizer = SavedStudy { study, state: campaign.optimizer.state() }.resume()?;
+/// let mut optimizer = SavedStudy { study, state: campaign.optimizer.state() }.resume()?;
+/// sheet::finish_renaming(&mut optimizer, "HPLC");
 /// assert_eq!(optimizer.trial(0)?.value("purity"), Some(99.2));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -45,4 +46,10 @@ pub fn recast(optimizer: &mut Optimizer, problem: &Problem, old: &str, new: &str
         None if is_outcome => optimizer.recast((old, new), Recast::Outcome, |it| number(&it)),
         None => optimizer.recast((old, new), Recast::Note, Some),
     }
+}
+
+/// Ends a renaming, once the study has been resumed with the new name: the trials keep nothing under the
+/// `old` one, which is then free for another quantity. [`recast`] has an example.
+pub fn finish_renaming(optimizer: &mut Optimizer, old: &str) {
+    optimizer.forget(old);
 }

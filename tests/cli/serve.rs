@@ -272,6 +272,60 @@ fn results_follow_their_quantities_through_new_names_and_roles() {
 }
 
 #[test]
+fn a_renamed_outcome_takes_its_deviations_and_curves_along_and_frees_its_name() {
+    let folder = Folder::with(&format!("early_stopping = {{ steps = 4 }}\n{WRITTEN}"));
+    folder.tell("heat,stirred,y,y_sd,who\n30,true,5,0.5,A\n");
+    let server = Server::start(&folder, "");
+    server.ok("ask", json!({"count": "1"}));
+    server.ok("save", json!({"1": {"version": server.version(1), "cell:y": "3", "step": "2"}}));
+    for edits in [
+        json!({"quantity:=y": {"name": "heat"}, "quantity:=heat": {"name": "y"}}),
+        json!({"quantity:=y": {"name": "who"}}),
+    ] {
+        assert!(server.refuses("set_up", edits).ends_with("has this name in the saved study."));
+    }
+    server.ok("set_up", json!({"quantity:=y": {"name": "z"}, "quantity:=stirred": {"name": "s"}}));
+    assert_eq!(folder.column("z_sd"), ["0.5", ""]);
+    assert_eq!(server.ok("overview", json!({}))["curves"][0]["points"], json!([[2, 3.0]]));
+
+    let outcome = json!({"role": "outcome", "name": "y", "goal": "limit", "max": "9"});
+    let input = json!({"name": "stirred", "low": "0", "high": "900", "earlier": "300"});
+    server.ok("set_up", json!({"quantity:+1": outcome, "quantity:+2": input}));
+    assert_eq!(folder.column("y"), ["", ""]);
+    assert_eq!(folder.column("stirred"), ["300", "300"]);
+}
+
+#[test]
+fn a_condition_that_is_taken_back_has_cost_no_setting() {
+    let folder = Folder::with(WRITTEN);
+    folder.tell("heat,stirred,y\n30,true,5\n40,false,6\n");
+    let server = Server::start(&folder, "");
+    server.ok("set_up", json!({"quantity:=heat": {"when": "stirred = true"}}));
+    server.ok("set_up", json!({"quantity:=y": {"noise": "1"}}));
+    assert_eq!(folder.column("heat"), ["30", ""]);
+    server.ok("set_up", json!({"quantity:=heat": {"when": ""}}));
+    assert_eq!(folder.column("heat"), ["30", "40"]);
+}
+
+#[test]
+fn a_pools_own_outcome_is_a_note_and_an_objective_without_values_holds_nothing_up() {
+    let folder = Folder::empty();
+    let server = Server::start(&folder, "");
+    let sheet = |header: &str, count: u32| {
+        server.upload(
+            &(0..count).fold(header.to_owned(), |text, at| format!("{text}\n{at},{}", at % 7)),
+        )
+    };
+    server.ok("set_up", json!({"pool": sheet("heat,yield", 50), "results": sheet("heat,y", 30)}));
+    assert_eq!(server.ok("overview", json!({}))["outcomes"], json!(["y"]));
+    server.ok("set_up", json!({"quantity:+1": {"role": "outcome", "name": "purity"}}));
+    server.ok("ask", json!({"count": "2"}));
+    let overview = server.ok("overview", json!({}));
+    assert_eq!(overview["pending"], 2);
+    assert!(overview["notes"].to_string().contains("an objective has no value yet"), "{overview}");
+}
+
+#[test]
 fn a_fault_in_the_set_up_is_beside_its_field_and_in_plain_words() {
     let folder = Folder::with(WRITTEN);
     folder.tell("heat,stirred,y\n30,true,5\n");
@@ -373,4 +427,43 @@ fn the_command_of_a_run_comes_only_from_the_command_line() {
     wait_until("the run ends", || server.ok("pulse", json!({}))["run"]["live"] == false);
     assert_eq!(folder.column("y"), ["7", "7"]);
     assert!(!folder.path("other").exists());
+}
+
+#[test]
+fn a_laboratorys_own_ids_are_not_taken_for_trials() {
+    let folder = Folder::empty();
+    let server = Server::start(&folder, "");
+    let sheet = "ID,heat,Mean,Std Dev,n\n1,30,5,1,3\n2,40,6,1,3\n";
+    server.ok("set_up", json!({"results": server.upload(sheet)}));
+    assert_eq!(server.ok("overview", json!({}))["outcomes"], json!(["Mean"]));
+    let mut grown = server.upload(&format!("{sheet}3,35,7,2,3\n"));
+    assert!(server.refuses("tell", grown.clone()).ends_with("Whose numbers are under “ID”?"));
+    grown["past"] = "yes".into();
+    server.ok("tell", grown);
+    assert_eq!(folder.column("Mean"), ["5", "6", "7"]);
+    assert_eq!(folder.column("Mean_sd"), ["1", "1", "2"]);
+}
+
+#[test]
+fn an_outcome_that_is_mostly_words_is_asked_about() {
+    let folder = Folder::empty();
+    let server = Server::start(&folder, "");
+    let mut results = server.upload("heat,yield\n30,n.d.\n40,n.d.\n50,12\n");
+    assert!(server.refuses("set_up", json!({"results": results})).ends_with("What does it mean?"));
+    results["read:yield\tn.d."] = "0".into();
+    server.ok("set_up", json!({"results": results}));
+    assert_eq!(folder.column("yield"), ["0", "0", "12"]);
+}
+
+#[test]
+fn a_note_on_a_failed_trial_leaves_its_reason() {
+    let folder = Folder::with_script("exit 3");
+    let server = Server::start(&folder, "-- sh sim {input}");
+    server.ok("start", json!({"trials": "1"}));
+    wait_until("the run ends", || server.ok("pulse", json!({}))["run"]["live"] == false);
+    let reason = folder.column("reason");
+    assert!(reason[0].contains('3'), "{reason:?}");
+    server.ok("save", json!({"0": {"version": server.version(0), "note:Notes": "new seal"}}));
+    assert_eq!(folder.column("reason"), reason);
+    assert_eq!(folder.column("Notes"), ["new seal"]);
 }

@@ -70,7 +70,7 @@ pub struct Column {
     pub kind: Kind,
     /// What it is probably for, by its heading, its kind and its place.
     pub role: Role,
-    /// Whether it is taken for an outcome only because it comes last, which in a pool says nothing.
+    /// Whether it is taken for an outcome only because of its place, which in a pool says nothing.
     pub is_role_by_place: bool,
     /// How many cells are empty or, among numbers, say `PENDING`, `failed` or the like.
     pub blank: usize,
@@ -109,7 +109,7 @@ pub enum Kind {
 pub enum Role {
     /// A setting.
     Input,
-    /// The last column that could be a measured number, or one with a heading such as `yield`.
+    /// The last column that could be a measured number, one before a deviation, or one headed `yield` or the like.
     Outcome,
     /// The deviation of an outcome's noise.
     Deviation,
@@ -152,11 +152,24 @@ impl Table {
         };
         let columns = tallies.into_iter().zip(self.columns()).zip(&self.layout.positions);
         let mut columns = Vec::from_iter(columns.map(describe));
+        // As in `mean, SD, n`.
+        for at in 1..columns.len() {
+            let [before, column] = &mut columns[at - 1..=at] else { continue };
+            match (before.role, column.role) {
+                (Role::Input, Role::Deviation) if before.range.is_some() => {
+                    (before.role, before.is_role_by_place) = (Role::Outcome, true);
+                }
+                (Role::Deviation, Role::Input) if folded(&column.name) == "n" => {
+                    column.role = Role::Note
+                }
+                _ => {}
+            }
+        }
         let could_be_measured = |it: &&mut Column| {
             it.role == Role::Outcome || it.role == Role::Input && it.kind != Kind::Text
         };
         if let Some(last) = columns.iter_mut().rfind(could_be_measured) {
-            last.is_role_by_place = last.role == Role::Input;
+            last.is_role_by_place |= last.role == Role::Input;
             last.role = Role::Outcome;
         }
         Ok(Overview {

@@ -53,6 +53,8 @@ impl Tally {
     pub fn column(mut self, name: &str, unit: Option<&str>, rows: usize) -> Column {
         let kind = match self.numbers.len() {
             0 if self.words == 0 => Kind::Empty,
+            // Most of a screen's yields may be `n.d.`.
+            numbers @ 1.. if numbers < self.words && heads_outcome(name) => Kind::Real,
             // A few words among numbers are slips.
             numbers if numbers < self.words && 2 * self.dates > self.words => Kind::Date,
             numbers if numbers < self.words => Kind::Text,

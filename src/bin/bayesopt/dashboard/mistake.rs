@@ -8,7 +8,7 @@ use super::fields::Fields;
 pub type Result<T, E = Mistake> = std::result::Result<T, E>;
 
 /// The library speaks of the study file's keys and the command line's options. These are the page's words.
-const WORDING: [(&str, &str); 19] = [
+const WORDING: [(&str, &str); 22] = [
     ("the saved state cannot be used: ", ""),
     ("; give the one it had as `earlier`", ". What was its value in the earlier trials?"),
     ("; set `decimal` to `point` or `comma`", ""),
@@ -18,6 +18,9 @@ const WORDING: [(&str, &str); 19] = [
     ("; give NaN or `failed` if it could not be measured, or list it as `unmeasured`", ""),
     (". Correct it, or list the column under `categorical` or `ignore`", ""),
     ("; amend it to change that", ""),
+    ("the context's ", ""),
+    ("the point has no value for it", "it needs a value"),
+    ("the result has no value for it", "it needs a value"),
     ("`when`", "condition"),
     ("`earlier`", "earlier"),
     ("`per_batch`", "shared by a batch"),

@@ -52,7 +52,15 @@ pub fn rows(results: Option<&Sheet>, pool: Option<&Sheet>, edits: &Edits) -> Vec
             row.overlay(edits.get(&key(&column.name)));
         }
     }
-    rows.extend(spare.into_iter().map(|(pool, column)| candidate(pool, column)));
+    for (pool, column) in spare {
+        let mut row = candidate(pool, column);
+        if row.role() == "outcome" {
+            row.seen = row.seen.map(|seen| seen + ". A pool's values do not count as results");
+            // The results say what is measured.
+            row.fields.set_any("role", results.map(|_| "note"));
+        }
+        rows.push(row);
+    }
 
     let role_of = |row: &Row| {
         edits.get(&row.key).and_then(|it| it.filled("role")).unwrap_or(row.role()).to_owned()

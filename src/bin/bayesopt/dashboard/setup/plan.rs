@@ -87,11 +87,16 @@ impl<'a> Plan<'a> {
 
     fn check_names(&mut self) {
         let named = self.form.in_role("input").chain(self.form.in_role("outcome"));
+        let was_called = |row: &Row, name: &str| row.was.as_ref().is_some_and(|it| it.0 == name);
         for (at, row) in named.clone().enumerate() {
+            let is_new = !was_called(row, row.name());
             let fault = if row.name().is_empty() {
                 "give it a name"
             } else if named.clone().take(at).any(|other| other.name() == row.name()) {
                 "another row has this name"
+            } else if is_new && self.form.rows.iter().any(|other| was_called(other, row.name())) {
+                // The trials have the other row's values under it.
+                "another row has this name in the saved study"
             } else {
                 continue;
             };

@@ -18,7 +18,7 @@ use crate::dashboard::mistake::{Mistake, Result};
 use crate::dashboard::uploads::Uploads;
 
 /// A word of the library's complaint, and the field that it is then about.
-const QUANTITY_FIELDS: [(&str, &str); 9] = [
+const QUANTITY_FIELDS: [(&str, &str); 11] = [
     ("earlier", "earlier"),
     ("condition", "when"),
     ("descriptor", "file"),
@@ -28,6 +28,8 @@ const QUANTITY_FIELDS: [(&str, &str); 9] = [
     ("“reference”", "reference"),
     ("noise", "noise"),
     ("limit", "max"),
+    ("one of its values", "levels"),
+    ("is not a number", "type"),
 ];
 const STUDY_FIELDS: [(&str, &str); 6] = [
     ("Rule “", "rules"),
@@ -165,6 +167,14 @@ fn change(store: &mut Store, form: &Form, study: &Study) -> Result<Value> {
             store.edit(|now| if now == expected { Ok(text.clone()) } else { Err(changed()) })?;
         }
         expected = text;
+    }
+    for (old, new, row) in recasts {
+        if old != new && row.was.as_ref().is_some_and(|(_, role)| role == row.role()) {
+            store.update(|campaign| {
+                sheet::finish_renaming(&mut campaign.optimizer, old);
+                Ok::<_, Mistake>(())
+            })?;
+        }
     }
     Ok(json!({"note": "The set-up is saved."}))
 }

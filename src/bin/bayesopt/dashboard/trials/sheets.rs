@@ -12,6 +12,8 @@ use crate::dashboard::uploads::{
     Uploads, deviation_of, meaning_question, spelling_question, with_marks,
 };
 
+const OWN_IDS: &str = "The ids are my own: add the new rows";
+
 /// Tells the sheet in the field `file`, as the other fields say to.
 pub fn tell(campaign: &mut Campaign, fields: &Fields, uploads: &Uploads) -> Result<Value> {
     let upload = uploads.named_in(fields, "file")?.ok_or_else(|| Mistake::new("choose a file"))?;
@@ -21,10 +23,21 @@ pub fn tell(campaign: &mut Campaign, fields: &Fields, uploads: &Uploads) -> Resu
         stray_text(&table, overview, &campaign.optimizer).map_or(Ok(()), Err)?;
         table = with_deviations(table, overview, &campaign.optimizer)?;
     }
+    whose_ids(&table, fields, &campaign.optimizer).map_or(Ok(()), Err)?;
     let rules = Rules { amend: fields.is_on("amend"), past: fields.is_on("past") };
     let worksheets = overview.as_ref().map_or(&[][..], |it| &it.worksheets);
     let summary = sheet::tell(campaign, &table, rules).map_err(|it| question(it, worksheets))?;
     Ok(json!({"note": format!("{}: {summary}.", upload.name)}))
+}
+
+/// A laboratory that has numbered its own rows `ID` before must not have them taken for trials.
+fn whose_ids(table: &Table, stated: &Fields, optimizer: &Optimizer) -> Option<Mistake> {
+    let heading = table.heading_of("id").filter(|_| !stated.has("past"))?;
+    optimizer.trials().iter().any(|trial| trial.notes().contains_key(heading)).then(|| {
+        Mistake::new(format!("whose numbers are under `{heading}`?"))
+            .choice(OWN_IDS, [("past", "yes")])
+            .choice("They are this page's trial numbers", [("past", "")])
+    })
 }
 
 fn misspelling(
@@ -82,9 +95,16 @@ fn question(error: Error, worksheets: &[String]) -> Mistake {
     if text.contains("`decimal`") {
         with_marks(mistake)
     } else if text.contains("use --amend") {
-        mistake.choice("Replace results with the sheet's", [("amend", "yes")])
+        mistake
+            .choice("Replace results with the sheet's", [("amend", "yes")])
+            .choice(OWN_IDS, [("past", "yes")])
     } else if text.contains("use --past") {
-        mistake.choice("These ids are another study's: add the rows", [("past", "yes")])
+        mistake.choice(OWN_IDS, [("past", "yes")])
+    } else if text.contains("is not one of its values") {
+        Mistake::new(format!(
+            "{} Correct the sheet, or add that level in the set-up",
+            mistake.message
+        ))
     } else {
         let names = worksheets.iter().filter(|_| worksheets.len() > 1);
         names

@@ -1,5 +1,7 @@
 //! Recording what is typed into the tables.
 
+use std::collections::BTreeMap;
+
 use bayesopt::operation::{Campaign, Entry};
 use bayesopt::{Ask, Optimizer, Point, Status, Trial, sheet};
 use serde_json::{Value, json};
@@ -77,15 +79,22 @@ fn save_row(campaign: &mut Campaign, id: Option<u64>, fields: &Fields) -> Result
         return Ok(None);
     }
     trial.iter().try_for_each(|trial| require_unchanged(trial, fields))?;
+    let is_noted = |name: &str| trial.is_some_and(|it| it.notes().contains_key(name));
+    let notes = fields.under(NOTE).filter(|(name, text)| !text.is_empty() || is_noted(name));
+    let notes = BTreeMap::from_iter(notes.map(|(name, text)| (name.into(), text.into())));
+    let cost = fields.number("cost")?;
+    if let Some(id) = id.filter(|_| trial.is_some_and(Trial::is_finished) && is_aside(fields)) {
+        // The result stays as it is, with the reason for a failure or a stop.
+        campaign.optimizer.annotate(id, notes, cost)?;
+        return Ok(Some(id));
+    }
     let mut entry = match id {
         Some(id) => sheet::amendment(optimizer, id, &cells),
         None => sheet::addition(optimizer, &cells),
     }
     .map_err(in_cell)?;
-    entry.cost = fields.number("cost")?;
-    let is_noted = |name: &str| trial.is_some_and(|it| it.notes().contains_key(name));
-    let notes = fields.under(NOTE).filter(|(name, text)| !text.is_empty() || is_noted(name));
-    entry.notes.extend(notes.map(|(name, text)| (name.into(), text.into())));
+    entry.cost = cost;
+    entry.notes.extend(notes);
 
     let last = campaign.study.early_stopping.map(|curve| curve.steps);
     let step = fields.filled("step").map(|_| fields.whole("step")).transpose()?;
@@ -94,6 +103,11 @@ fn save_row(campaign: &mut Campaign, id: Option<u64>, fields: &Fields) -> Result
         None => campaign.record(&entry).map_err(in_cell)?,
     }
     Ok(id.or(campaign.optimizer.trials().last().map(Trial::id)))
+}
+
+/// Whether only notes and the cost are edited.
+fn is_aside(fields: &Fields) -> bool {
+    fields.0.keys().all(|it| it.starts_with(NOTE) || ["cost", "version"].contains(&&**it))
 }
 
 fn report_step(campaign: &mut Campaign, id: u64, step: u32, entry: &Entry) -> Result<()> {

@@ -39,7 +39,7 @@ function Best({ study }) {
   const shown = columns.filter(({ kind, field }) => kind === "setting" && best?.fields[field]);
   const settings = shown.map((it) => `${heading(it)} ${best?.fields[it.field]}`).join(" · ");
   const about = best
-    ? `${best.label ?? `Trial ${best.id}`}: ${settings}`
+    ? `${best.label ?? `Trial ${best.id}`}${study.objectives.length > 1 ? ", the best compromise" : ""}: ${settings}`
     : "No result is complete and within the limits yet.";
   return html`<${Card} title="Best so far" about=${about}>
     <${Figure}

@@ -59,7 +59,7 @@ function facts({ finished, poolRows, related, budget, best, objectives }) {
     poolRows !== null && count(poolRows, "candidate"),
     related > 0 && `guided by ${related} earlier ${related > 1 ? "studies" : "study"}`,
     budget && `${Number(budget[0].toPrecision(4))} of ${budget[1]} spent`,
-    best && `best ${values.join(", ")}`,
+    best && `${values.length > 1 ? "best compromise:" : "best"} ${values.join(", ")}`,
   ]
     .filter(Boolean)
     .join(" · ");

@@ -17,7 +17,7 @@ export function Run({ pulse: { run }, study, refresh }) {
           >${run.paused ? "Continue" : "Pause"}<//
         >
         ${run.own && html`<${Button} act=${act("stop", {})} busy=${run.stopping}>Stop<//>`}`
-    : html`<${Field} row=${row} field="trials" label="Trials" kind="count" />
+    : html`<${Field} row=${row} field="trials" label="More trials" kind="count" />
         <${Button} kind="main" act=${act("start", { trials: row.get("trials") })}>Start<//>`;
   const done = run.until
     ? `${study.finished} of ${count(run.until, "trial")}`

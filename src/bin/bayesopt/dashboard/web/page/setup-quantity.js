@@ -40,6 +40,8 @@ export function Quantity({ form, described }) {
   const [role, type, goal] = ["role", "type", "goal"].map(row.get);
   const isColumn = !review.exists && (described.in_results ?? described.in_pool) !== null;
   const isAdded = described.key.startsWith("quantity:+");
+  // The pool's file names its columns, and the sheets name their notes.
+  const isFixed = !isAdded && (role === "input" ? review.fromPool : role !== "outcome");
   const extra =
     role === "outcome" ? MORE.outcome : role === "input" && !review.fromPool ? MORE.input : [];
   const [isOpened, setOpened] = useState(extra.some(row.get));
@@ -126,7 +128,7 @@ export function Quantity({ form, described }) {
     aria-label=${row.get("name") || `New ${role}`}
   >
     <div class="fields">
-      ${field("name", "Name", { readOnly: review.exists && review.fromPool && role === "input" })}
+      ${field("name", "Name", { readOnly: review.exists && isFixed })}
       ${field("role", "Role", { options: isColumn ? [...ROLES, ...COLUMN_ROLES] : role === "label" ? [COLUMN_ROLES[1]] : ROLES })}
       ${role === "input" && input()} ${role === "outcome" && outcome()}
       ${role === "deviation" && deviation()}

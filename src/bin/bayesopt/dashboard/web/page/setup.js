@@ -114,7 +114,7 @@ export function Setup({ version, refresh, show }) {
     }
     <${Card}
       title="Inputs and outcomes"
-      about=${review.exists ? "Inputs are what you set, and outcomes what you measure. Every result is kept when you change them." : "Inputs are what you set, and outcomes what you measure."}
+      about=${review.exists ? "Inputs are what you set, and outcomes what you measure. Every result is kept when you change them." : "Inputs are what you set, and outcomes what you measure. Check each goal, and make a category of numbers that are only codes."}
     >
       ${form.rowsOf("quantity").map((it) => html`<${Quantity} key=${it.key} form=${form} described=${it} />`)}
       <div class="bar foot">

@@ -147,7 +147,7 @@ export function Trials({ study, version, refresh, form, of, children }) {
   const isOpen = form === "batch" || Object.keys(drafts).length > 0 || saving.busy;
   return html`<div ref=${element} aria-busy=${busy || withdrawing.busy || undefined}>
     <div class="scroll">
-      <table>
+      <table class=${form}>
         <thead>
           <tr>
             <th>Trial</th>
@@ -230,7 +230,7 @@ function Line({ id, trial, form, columns, saving, withdrawing, commit }) {
     const isLate = kind === "outcome" && trial?.status === "complete" && !saved[field];
     const isIdle = conditional && trial && !saved[field] && !draft;
     const isText = kind === "formula" || isIdle || !(isOpen || isLate);
-    return html`<td key=${field} class=${kind}>
+    return html`<td key=${field} class=${kind} data-heading=${heading(column)}>
       ${
         isText
           ? saved[field]

@@ -173,7 +173,7 @@ test(
     await lab.stop();
     await lab.serve("0", ["--", "sh", lab.path("sim"), "{id}", lab.folder, "{input}"]);
     await tab.page.goto(lab.url);
-    await tab.fill({ Trials: "3" });
+    await tab.fill({ "More trials": "3" });
     await tab.press("Start");
     await tab.find("yield of trial 0");
     await tab.press("Pause");
@@ -187,7 +187,7 @@ test(
     await tab.find("Start");
     assert.deepEqual(lab.column("status"), ["complete", "pending"]);
     for (const name of ["go1", "go2"]) lab.write(name, "");
-    await tab.fill({ Trials: "2" });
+    await tab.fill({ "More trials": "2" });
     await tab.press("Start");
     await tab.sees("3 results");
     assert.deepEqual(lab.column("yield"), ["0", "1", "2"]);
@@ -231,3 +231,17 @@ test(
     }
   },
 );
+
+test("a wide batch shows every field on a tablet", {}, async (tab) => {
+  await tab.page.setViewport({ width: 768, height: 1024 });
+  const names = Array.from({ length: 11 }, (_, at) => `Salt ${at} (mM)`);
+  const rows = [1, 2].map((value) => Array(12).fill(value));
+  await tab.upload("Results so far", "buffers.csv", csv([...names, "Yield"].join(), rows));
+  await tab.press("Create the study");
+  await tab.press("Suggest a batch");
+  await tab.find("Yield of trial 2");
+  const ends = await tab.page.$$eval(".batch input", (all) =>
+    all.map((it) => it.getBoundingClientRect()).map(({ left, right }) => [left, right]),
+  );
+  assert.ok(ends.length > 60 && ends.flat().every((end) => end > 0 && end < 768));
+});

@@ -222,7 +222,7 @@ test(
     await tab.sees("2 recorded");
     assert.equal(lab.column("yield")[2], "0");
     await tab.upload("Upload results", "c.csv", "id,heat,solvent,yield\n90,30,THF,8\n");
-    await tab.press("These ids are another study's: add the rows");
+    await tab.press("The ids are my own: add the new rows");
     await tab.sees("best yield 8");
     assert.equal(lab.trials().length, 6);
   },
