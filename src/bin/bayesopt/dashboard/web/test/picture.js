@@ -55,7 +55,7 @@ await tab.in("The pool").marks(".chosen circle");
 await tab.page.evaluate(() => scrollTo(0, 0));
 await tab.page.screenshot({
   path: process.argv[2],
-  clip: { x: 0, y: 0, width: 1400, height: 1060 },
+  clip: { x: 0, y: 0, width: 1400, height: 826 },
 });
 await lab.close();
 await browser.close();

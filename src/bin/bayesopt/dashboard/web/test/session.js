@@ -23,10 +23,12 @@ function program(...names) {
 
 /** Starts the browser that `BROWSER` names: `firefox`, or else Chromium. */
 export function launch() {
+  // Chromium's sandbox does not start as root.
+  const args = ["--disable-gpu", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])];
   const options =
     process.env.BROWSER === "firefox"
       ? { browser: "firefox", executablePath: program("firefox-esr", "firefox") }
-      : { executablePath: program("chromium"), args: ["--disable-gpu", "--no-sandbox"] };
+      : { executablePath: program("chromium"), args };
   return puppeteer.launch({
     ...options,
     timeout: 120_000,
