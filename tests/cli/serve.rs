@@ -457,13 +457,13 @@ fn an_outcome_that_is_mostly_words_is_asked_about() {
 
 #[test]
 fn a_note_on_a_failed_trial_leaves_its_reason() {
-    let folder = Folder::with_script("exit 3");
-    let server = Server::start(&folder, "-- sh sim {input}");
-    server.ok("start", json!({"trials": "1"}));
+    let folder = Folder::with_script("[ $1 = 0 ] && exit 3; echo 1");
+    let server = Server::start(&folder, "-- sh sim {id} {input}");
+    server.ok("start", json!({"trials": "2"}));
     wait_until("the run ends", || server.ok("pulse", json!({}))["run"]["live"] == false);
     let reason = folder.column("reason");
     assert!(reason[0].contains('3'), "{reason:?}");
     server.ok("save", json!({"0": {"version": server.version(0), "note:Notes": "new seal"}}));
     assert_eq!(folder.column("reason"), reason);
-    assert_eq!(folder.column("Notes"), ["new seal"]);
+    assert_eq!(folder.column("Notes"), ["new seal", ""]);
 }
