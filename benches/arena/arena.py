@@ -12,6 +12,7 @@ import numpy as np
 
 import broad
 import suites
+from evidence import Aided, AidedRun
 from functions import levy
 from peers import PEERS
 from problems import Box, Problem
@@ -33,7 +34,12 @@ def player(args: argparse.Namespace, who: str) -> Player:
 def play(args: argparse.Namespace, who: str, name: str, seed: int) -> Record:
     problem = suites.suite(args.what, args.data)[name]
     assert problem is not None
-    run = Run(problem, seed).play(player(args, who), seed)
+    run: Run
+    if isinstance(problem, Aided) and who not in PEERS:
+        run = aided = AidedRun(problem, seed)
+        run.play(lambda *_: aided.play_product(args.settings, args.plain, seed), seed)
+    else:
+        run = Run(problem, seed).play(player(args, who), seed)
     if not run.results or (run.error and who not in PEERS):
         raise RuntimeError(f"{who} on {name}, seed {seed}: {run.error}")
     if run.error:
@@ -164,7 +170,7 @@ def main() -> None:
     add("--first", type=int, default=0, help="the first seed; `record` keeps those before it")
     add("--as", dest="label", help="for `record`, the name to keep the runs under")
     add("--judge", action="store_true", help="play the third of `broad` that is kept for judging")
-    add("--plain", action="store_true", help="tell the product of no conditions")
+    add("--plain", action="store_true", help="tell the product of no conditions or evidence")
     add("--only", nargs="*", default=[], help="problem names")
     add("--data", type=Path, help="the folder of measurements")
     add("--records", type=Path, default=Path("target/arena"), help="the folder of peers' runs")

@@ -74,6 +74,8 @@ class Run:
             player(self, seed, history)
         except KeyboardInterrupt:
             raise
+        except Spent:
+            pass
         except BaseException as error:  # native peers wrap Spent in errors of their own
             if len(self.results) < self.budget:
                 self.error = f"{type(error).__name__}: {error}"[:200]

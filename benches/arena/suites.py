@@ -9,6 +9,7 @@ import numpy as np
 
 import broad
 import designs
+import evidence
 import tables
 import yahpo
 from functions import BRANIN_MIN, HARTMANN6_MIN, ackley, branin, hartmann6, levy, rosenbrock
@@ -142,7 +143,5 @@ def learners(data: Path | None) -> Suite:
     return {f"any-{task}": yahpo.tuning(data, "rbv2_super", task, 120) for task in tasks}
 
 
-SUITES = {
-    build.__name__: build
-    for build in (box, unseen, wide, noisy, long, pool, limits, fronts, tuning, mixed, learners)
-} | broad.SUITES
+BUILDS = (box, unseen, wide, noisy, long, pool, limits, fronts, tuning, mixed, learners)
+SUITES = {build.__name__: build for build in BUILDS} | evidence.SUITES | broad.SUITES
