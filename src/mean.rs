@@ -54,6 +54,12 @@ pub trait Mean: Send + Sync {
         false
     }
 
+    /// Whether the known part may be wrong. The model then also fits a [`Bowl`] and a `discount`, where
+    /// 0 takes the known part as it is and 1 ignores it.
+    fn is_doubted(&self) -> bool {
+        false
+    }
+
     /// The gradient of the whole mean on the model's scale at each row, given the terms' `weights`. Without it, differences are taken.
     fn gradient(
         &self,
@@ -188,6 +194,9 @@ impl Mean for Bowl {
 
 /// The user's own model of the outcome, in the user's units. The surrogate learns what it leaves.
 ///
+/// The default strategy also fits its scale and the shifts of [`Calibrated`], and does without it while
+/// the results speak against it.
+///
 /// ```
 /// let physics = bayesopt::mean::Function(|x: &[f64]| 3.0 * x[0] * x[1]);
 /// ```
@@ -206,8 +215,8 @@ impl<F: Fn(&[f64]) -> f64 + Send + Sync> Mean for Function<F> {
 
 /// The user's own model, of a machine whose knobs may each be a little off: m(x − δ) to first order.
 ///
-/// δ is fitted as `shift.<parameter>`, in per cent of each range. A [`Function`] that is off in this
-/// way can hold the search at its own optimum. This calls the model once more for each parameter.
+/// δ is fitted as `shift.<parameter>`, in per cent of each range. Taken as it is, a model that is off
+/// in this way can hold the search at its own optimum. This calls the model once more for each parameter.
 ///
 /// ```
 /// let physics = bayesopt::mean::Calibrated(|x: &[f64]| (-x[0] * x[0]).exp());
@@ -252,6 +261,59 @@ impl<F: Fn(&[f64]) -> f64 + Send + Sync> Mean for Calibrated<F> {
     }
 }
 
+/// The user's model as the default models take it: doubted, and perhaps calibrated.
+pub(crate) struct Doubted {
+    pub mean: Arc<dyn Mean>,
+    /// Whether a model with no terms of its own gets those of [`Calibrated`].
+    pub is_shifted: bool,
+}
+
+impl Doubted {
+    fn calibrated(&self) -> impl Mean {
+        Calibrated(|point: &[f64]| self.mean.known(point).unwrap_or(0.0))
+    }
+}
+
+impl Mean for Doubted {
+    fn name(&self) -> String {
+        self.mean.name()
+    }
+
+    fn known(&self, point: &[f64]) -> Option<f64> {
+        self.mean.known(point)
+    }
+
+    fn term_names(&self, space: &Space) -> Vec<String> {
+        if self.is_shifted {
+            self.calibrated().term_names(space)
+        } else {
+            self.mean.term_names(space)
+        }
+    }
+
+    fn terms(&self, space: &Space, x: ArrayView2<f64>) -> Array2<f64> {
+        if self.is_shifted { self.calibrated().terms(space, x) } else { self.mean.terms(space, x) }
+    }
+
+    fn has_terms_in_user_units(&self) -> bool {
+        true
+    }
+
+    fn is_doubted(&self) -> bool {
+        true
+    }
+}
+
+/// The names of all that is fitted of a mean: its own terms, between those that doubt adds.
+pub(crate) fn coefficient_names(mean: &dyn Mean, space: &Space) -> Vec<String> {
+    let own = mean.term_names(space);
+    if mean.is_doubted() {
+        [Bowl.term_names(space), own, vec!["discount".into()]].concat()
+    } else {
+        own
+    }
+}
+
 impl<M: Mean + ?Sized> Mean for Arc<M> {
     fn name(&self) -> String {
         (**self).name()
@@ -271,6 +333,10 @@ impl<M: Mean + ?Sized> Mean for Arc<M> {
 
     fn has_terms_in_user_units(&self) -> bool {
         (**self).has_terms_in_user_units()
+    }
+
+    fn is_doubted(&self) -> bool {
+        (**self).is_doubted()
     }
 
     fn is_flat(&self) -> bool {

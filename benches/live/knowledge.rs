@@ -78,6 +78,8 @@ enum Prior {
     None,
     Function,
     Calibrated,
+    /// A function, but the simulator of another machine.
+    Wrong,
 }
 
 fn evaluations(plan: &Plan, seed: u64, correlated: bool, prior: Prior) -> Result<f64> {
@@ -95,6 +97,10 @@ fn evaluations(plan: &Plan, seed: u64, correlated: bool, prior: Prior) -> Result
         Prior::None => builder,
         Prior::Function => builder.mean(mean::Function(model)),
         Prior::Calibrated => builder.mean(mean::Calibrated(model)),
+        Prior::Wrong => {
+            let other = Problem::new(!seed).simulator;
+            builder.mean(mean::Function(move |x: &[f64]| other.intensity(x)))
+        }
     };
     let mut optimizer = builder.build()?;
     optimizer.add(start.clone(), problem.measure(&start).expect("the start is poor"))?;
@@ -124,7 +130,7 @@ pub fn report(plan: &Plan) -> Result<()> {
         );
     }
     for (kernel, correlated) in [("default", false), ("correlated", true)] {
-        for prior in [Prior::None, Prior::Function, Prior::Calibrated] {
+        for prior in [Prior::None, Prior::Function, Prior::Calibrated, Prior::Wrong] {
             let counts = plan.each_seed(|seed| evaluations(plan, seed, correlated, prior))?;
             let unfinished = counts.iter().filter(|count| count.is_infinite()).count();
             println!(

@@ -1,12 +1,14 @@
 //! The evaluations that it takes to tune simulated machines, and to solve two standard problems.
 //!
 //! `cargo bench --bench live -- [SECTION] [SEEDS] [STRATEGY]`, where a section is `safe`, `strain`,
-//! `steps`, `knowledge`, `drift`, `constraints` or `front`. The strategy is `auto` or `standard`.
+//! `steps`, `knowledge`, `means`, `drift`, `constraints` or `front`. The strategy is `auto` or
+//! `standard`.
 
 mod beam;
 mod drift;
 mod knowledge;
 mod nelder_mead;
+mod prior_means;
 mod standard_problems;
 
 use std::error::Error;
@@ -28,11 +30,12 @@ impl Plan {
 
 type Section = fn(&Plan) -> bayesopt::Result<()>;
 
-const SECTIONS: [(&str, Section); 7] = [
+const SECTIONS: [(&str, Section); 8] = [
     ("safe", beam::safely),
     ("strain", beam::under_strain),
     ("steps", beam::in_small_steps),
     ("knowledge", knowledge::report),
+    ("means", prior_means::report),
     ("drift", drift::report),
     ("constraints", standard_problems::gramacy),
     ("front", standard_problems::branin_currin),

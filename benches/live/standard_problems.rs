@@ -57,16 +57,20 @@ pub fn gramacy(plan: &Plan) -> Result<()> {
     Ok(())
 }
 
+/// Over the unit square.
+pub fn branin(a: f64, b: f64) -> f64 {
+    let (u, v) = (15.0 * a - 5.0, 15.0 * b);
+    let valley = v - 5.1 / (4.0 * PI * PI) * u * u + 5.0 / PI * u - 6.0;
+    valley.powi(2) + 10.0 * (1.0 - 1.0 / (8.0 * PI)) * u.cos() + 10.0
+}
+
 pub fn branin_currin(plan: &Plan) -> Result<()> {
     let builder =
         square()?.objective(Objective::minimize("branin")).objective(Objective::minimize("currin"));
     let studies = solve(plan, &builder, 40, |a, b| {
-        let (u, v) = (15.0 * a - 5.0, 15.0 * b);
-        let valley = v - 5.1 / (4.0 * PI * PI) * u * u + 5.0 / PI * u - 6.0;
-        let branin = valley.powi(2) + 10.0 * (1.0 - 1.0 / (8.0 * PI)) * u.cos() + 10.0;
         let ratio = (((2300.0 * a + 1900.0) * a + 2092.0) * a + 60.0)
             / (((100.0 * a + 500.0) * a + 4.0) * a + 20.0);
-        [("branin", branin), ("currin", (1.0 - (-0.5 / b).exp()) * ratio)].into()
+        [("branin", branin(a, b)), ("currin", (1.0 - (-0.5 / b).exp()) * ratio)].into()
     })?;
     let volumes = studies.iter().map(|study| study.hypervolume_from(&[18.0, 6.0]));
     println!(

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Setup;
 use super::tuned::{INDUCING_POINTS, MEMBERS};
 use crate::kernel::{Additive, Kernel, KernelExt, MainEffects, Metric, Stationary};
-use crate::mean::{Bowl, Constant, Mean};
+use crate::mean::{Bowl, Constant, Doubted, Mean};
 use crate::surrogate::{
     BestOf, Censored, GaussianProcess, Robust, Sparse, Surrogate, Warp, Warped,
 };
@@ -67,7 +67,8 @@ impl Setup {
     /// user's kernel every outcome.
     pub(crate) fn surrogate_for(&self, purpose: Purpose) -> Arc<dyn Surrogate> {
         let recipe = |mean: Arc<dyn Mean>| Recipe { setup: self, mean };
-        let objective = |default: Arc<dyn Mean>| recipe(self.mean.clone().unwrap_or(default));
+        let own = self.doubted_mean();
+        let objective = |default: Arc<dyn Mean>| recipe(own.clone().unwrap_or(default));
         let (bowl, flat) = (objective(Arc::new(Bowl)), objective(Arc::new(Constant)));
         let (kernel, has_pool) = (self.first_kernel(), self.space.pool().is_some());
         let reversible = &WARPS[..WARPS.len() - 1];
@@ -93,6 +94,18 @@ impl Setup {
             (Purpose::Noise, _) => robust(bowl.by_evidence(reversible)),
             (Purpose::Regression, _) => sparse(flat.for_regression()),
         }
+    }
+
+    /// The user's mean. If that is a model of the objective, it may be off in scale or in place.
+    fn doubted_mean(&self) -> Option<Arc<dyn Mean>> {
+        let mean = self.mean.clone()?;
+        let has_terms = !mean.term_names(&self.space).is_empty();
+        if mean.is_flat() || mean.is_doubted() || has_terms && !mean.has_terms_in_user_units() {
+            return Some(mean);
+        }
+        // Shifts cost a call for each axis, and a pool's model may know only its rows.
+        let may_shift = self.space.dimension() <= RICH_KERNEL_AXES && self.space.pool().is_none();
+        Some(Arc::new(Doubted { mean, is_shifted: may_shift && !has_terms }))
     }
 
     /// The user's kernel, or else Matérn 5/2.
@@ -126,6 +139,14 @@ impl Recipe<'_> {
 
     fn by_evidence(&self, warps: &[Warp]) -> BestOf {
         let mut choice = BestOf::new(self.warped(self.setup.first_kernel(), warps));
+        // The user's model may be no help at all, so rivals do without it.
+        if self.mean.is_doubted() {
+            let without = Recipe { mean: Arc::new(Bowl), ..*self };
+            choice = choice.or(without.warped(self.setup.first_kernel(), warps));
+            if self.setup.kernel.is_none() {
+                choice = choice.or(without.warped(Stationary::squared_exponential(), warps));
+            }
+        }
         if self.setup.kernel.is_some() {
             return choice;
         }

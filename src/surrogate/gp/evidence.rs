@@ -9,7 +9,7 @@ use ndarray::{Array1, Array2, Axis};
 use super::prior::{checked_covariance, mean_parts};
 use crate::error::require_finite;
 use crate::kernel::{Hyperparameter, Kernel, Tuning};
-use crate::mean::Mean;
+use crate::mean::{Mean, coefficient_names};
 use crate::numeric::linalg::{Cholesky, product};
 use crate::numeric::normal::LN_SQRT_TAU;
 use crate::numeric::{Ascent, Pace};
@@ -64,7 +64,7 @@ impl<'a> Evidence<'a> {
         mean: &dyn Mean,
         hyperparameters: &'a [Hyperparameter],
     ) -> Result<Self> {
-        let term_count = mean.term_names(data.space()).len();
+        let term_count = coefficient_names(mean, data.space()).len();
         let (known, terms) = mean_parts(mean, data.space(), data.scale(), data.x(), term_count)?;
         let given_noise = data.noise();
         let amplitude_is_free =
@@ -134,6 +134,16 @@ impl<'a> Evidence<'a> {
             factor,
             misfit,
         })
+    }
+
+    /// What integrating out the coefficients after the first `shared` would cost in log evidence.
+    pub fn occam_factor(&self, at: &Evaluation, shared: usize) -> f64 {
+        let terms = at.factor.forward(self.terms.clone());
+        let precision =
+            product(terms.view(), terms.t()) / RIDGE + Array2::<f64>::eye(terms.nrows());
+        let own =
+            |factor: Cholesky| factor.lower().diag().iter().skip(shared).map(|it| it.ln()).sum();
+        Cholesky::new(precision).map_or(0.0, own)
     }
 
     /// The gradient of the evidence, on the scales on which the hyperparameters are fitted.

@@ -20,7 +20,7 @@ pub(crate) use prior::checked_covariance;
 pub use sparse::Sparse;
 
 use crate::kernel::{Hyperparameter, Kernel, Stationary};
-use crate::mean::{Constant, Mean};
+use crate::mean::{Bowl, Constant, Mean, coefficient_names};
 use crate::numeric::random::stream;
 use crate::numeric::vector::range;
 use crate::surrogate::{Data, Effort, Fit, Fitting, Model, Surrogate};
@@ -224,8 +224,17 @@ impl GaussianProcess {
         let offset = jacobian - CHARGE * all.iter().filter(|each| !each.is_fixed()).count() as f64;
         let fitting = Fitting { to_beat: fitting.to_beat.map(|rival| rival - offset), ..fitting };
         let (evaluation, fallback) = self.settle(data, &all, fitting)?;
-        let names =
-            all.iter().map(|each| each.name.clone()).chain(self.mean.term_names(data.space()));
+        // A mean that is doubted must earn its place against a bowl alone.
+        let occam = if self.mean.is_doubted() {
+            Evidence::new(data, &*self.kernel, &*self.mean, &all)?
+                .occam_factor(&evaluation, Bowl.term_names(data.space()).len())
+        } else {
+            0.0
+        };
+        let names = all
+            .iter()
+            .map(|each| each.name.clone())
+            .chain(coefficient_names(&*self.mean, data.space()));
         let fit = Fit {
             model: self.name(),
             warp: data.warp(),
@@ -233,7 +242,7 @@ impl GaussianProcess {
                 .zip(evaluation.values.iter().chain(&evaluation.coefficients).copied())
                 .collect(),
             log_likelihood: evaluation.log_likelihood + jacobian,
-            evidence: evaluation.evidence + offset,
+            evidence: evaluation.evidence + offset - occam,
             results: data.len(),
             fallback,
             ..Fit::default()

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use ndarray::{Array1, Array2, ArrayView2};
+use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate};
 
 use crate::error::require_finite;
 use crate::kernel::{Kernel, Tuning};
-use crate::mean::Mean;
+use crate::mean::{Bowl, Mean};
 use crate::numeric::differences;
 use crate::numeric::linalg::stack;
 use crate::surrogate::Scale;
@@ -145,6 +145,9 @@ pub(super) fn mean_parts(
         || Array1::zeros(x.nrows()),
         |known| known.mapv_into(|value| scale.to_model(value)),
     );
+    if mean.is_doubted() && terms.nrows() == x.nrows() {
+        terms = concatenate![Axis(1), Bowl.terms(space, x), terms, (-&known).insert_axis(Axis(1))];
+    }
     if terms.dim() != (x.nrows(), term_count) {
         return Err(Error::component(mean.name(), "returned terms of the wrong shape"));
     }
