@@ -100,10 +100,10 @@ impl Setup {
 
     /// The size of an initial design, where cheaper evidence changes it.
     pub(crate) fn adjusted_start(&self, size: usize) -> usize {
-        match (self.related.len(), &self.fidelity) {
+        match (self.related.len(), self.fidelity.is_some() || self.early_stopping.is_some()) {
             (1.., _) => super::tuned::related::PORTFOLIO + 1,
-            (0, Some(_)) => 2 * size,
-            (0, None) => size,
+            (0, true) => 2 * size,
+            (0, false) => size,
         }
     }
 

@@ -123,26 +123,52 @@ pub mod costs {
     pub const POWER: f64 = 1.0;
 }
 
-/// Fidelities.
+/// Fidelities. Costs are shares of the target's.
 pub mod fidelity {
-    /// The cheaper levels, each this many times further from the target than the last.
-    pub const RUNGS: i32 = 3;
-    pub const RATIO: f64 = 3.0;
-    /// What a level reveals is divided by its cost to this power. At 1 too much goes on the cheapest.
-    pub const THRIFT: f64 = 0.5;
-    /// The target is tried once the cheap cost since the last time, times the point's chance of being
-    /// best plus this much, reaches that share of the target's cost.
-    pub const HOPE: f64 = 0.1;
-    pub const PATIENCE: f64 = 0.4;
+    /// The cheap level is the one that costs about this, and is not worth trying at that.
+    pub const CHEAP: f64 = 0.2;
+    pub const DEAREST: f64 = 0.7;
+    /// It is judged once this many points have been tried both there and at the target.
+    pub const FEWEST_PAIRS: usize = 3;
+    /// It misleads if their results correlate less than this.
+    pub const LEAST_CORRELATION: f64 = 0.2;
+    /// Forecasts of nearby points err alike, so only this share of their deviation counts as noise.
+    pub const NOISE: f64 = 0.5;
+    /// A point is tried there if that would cut the doubt about it by this factor.
+    pub const REVEALS: f64 = 1.3;
+    /// A promotion needs this chance of a new best, and that much spent since the last one.
+    pub const PROMISE: f64 = 0.3;
+    pub const BETWEEN_PROMOTIONS: f64 = 1.5;
+    /// The target is tried whenever this much has gone on cheap trials since it last was.
+    pub const LONGEST_CHEAP_RUN: f64 = 4.0;
 }
 
-/// Early stopping. A wrong stop costs far more than a late one, so these are cautious.
+/// Early stopping.
 pub mod curves {
     /// No trial is stopped until this many have run to the end, nor within this share of its steps.
-    pub const FEWEST: usize = 3;
-    pub const GRACE: f64 = 0.04;
-    /// Gaps to the best are measured in this quantile of the finished trials' gaps.
-    pub const TYPICAL_GAP: f64 = 0.25;
-    /// A trial is stopped if it is expected to end this many deviations behind the best.
-    pub const DEVIATIONS: f64 = 1.0;
+    pub const FEWEST: usize = 2;
+    pub const GRACE: f64 = 0.05;
+    /// A trial is stopped if its chance of a new best is below this, times the share of its steps left.
+    pub const CHANCE: f64 = 0.22;
+    /// That chance falls by e for each so many trials' worth of steps since one last ran to its end.
+    pub const PATIENCE: f64 = 1.0;
+}
+
+/// Forecasts from a glimpse, in the terms of `surrogate::forecast`.
+pub mod forecast {
+    /// They learn from this many of the best trials that are known in full.
+    pub const KNOWN: usize = 20;
+    /// The prior deviation of b.
+    pub const PACE_SD: f64 = 1.0;
+    /// That of a, the share of g's variance that is noise, and a log prior weight: for glimpses that
+    /// are sound, that are noisy, and that mislead.
+    pub const KINDS: [(f64, f64, f64); 3] =
+        [(0.4, 0.003, 0.0), (0.4, 0.3, -1.0), (1.5, 0.003, -2.0)];
+    /// The noise grows by this share of d and of e.
+    pub const SCATTER: f64 = 0.15;
+    /// g's length scale, as a root mean square over the axes.
+    pub const LENGTH: f64 = 0.4;
+    /// g's deviation is about this share of how far the best trials moved, give or take these octaves.
+    pub const SIZE: f64 = 0.3;
+    pub const OCTAVES: [f64; 9] = [-9.0, -6.5, -4.5, -3.0, -1.5, 0.0, 1.5, 3.0, 5.0];
 }

@@ -101,7 +101,17 @@ impl Optimizer {
         let round = Round { time: ask.time, deadline, position, ..self.round(&ask.context)? };
         let mut memory = self.memory.clone();
         memory.clear_notes();
-        let picks = if count == 0 { Vec::new() } else { self.propose(&round, &mut memory, count)? };
+        let picks = if count == 0 {
+            Vec::new()
+        } else {
+            let is_ending = self.trials_left() < 2.0;
+            let is_starting = |history: &History| {
+                self.start().is_some_and(|start| is_starting(history, start.size, count))
+            };
+            let propose =
+                |round: &Round, memory: &mut Memory, count| self.propose(round, memory, count);
+            round.at_fidelities(count, is_ending, is_starting, &mut memory, propose)?
+        };
         let trial = |(pick, id): (&Candidate, u64)| {
             // The context is given back as it came, not by way of its coordinates.
             let point = self.space().point_at(&pick.x)?.overlaid(&ask.context);
@@ -119,13 +129,17 @@ impl Optimizer {
         Ok(trials)
     }
 
+    fn start(&self) -> Option<Start> {
+        self.strategy.start(&self.setup).map(|start| Start {
+            size: self.setup.design_size.unwrap_or(self.setup.adjusted_start(start.size)),
+            ..start
+        })
+    }
+
     fn propose(&self, round: &Round, memory: &mut Memory, count: usize) -> Result<Vec<Candidate>> {
         round.require_bounds_within_step()?;
         let mut batch = Batch::new(round, count);
-        let start = self.strategy.start(&self.setup).map(|start| Start {
-            size: self.setup.design_size.unwrap_or(self.setup.adjusted_start(start.size)),
-            ..start
-        });
+        let start = self.start();
         match start {
             Some(start) if is_starting(round.history(), start.size, count) => {
                 batch.fill_from_related()?;
@@ -158,9 +172,7 @@ impl Optimizer {
         if batch.remaining() == count {
             round.require_some_setting()?;
         }
-        let is_starting =
-            start.is_some_and(|start| is_starting(round.history(), start.size, count));
-        round.at_fidelities(batch.into_picks(), is_starting, memory)
+        Ok(batch.into_picks())
     }
 
     /// The study as a strategy sees it, with the parameters in `context` held.
@@ -175,6 +187,7 @@ impl Optimizer {
             time: None,
             deadline: Deadline::default(),
             cuts: Default::default(),
+            is_forecast: false,
             cheapness: Default::default(),
         };
         if self.strategy.seeks_optimum() {
@@ -233,7 +246,7 @@ impl Optimizer {
             Some(_) => Some(trial.result.cost? / self.share(trial)),
             None => trial.result.cost,
         };
-        History {
+        let mut history = History {
             ids: finished.iter().map(|trial| trial.id).collect(),
             x: stack(finished.iter().map(|trial| &trial.x), dimension),
             values: table(&|trial, column| {
@@ -248,7 +261,9 @@ impl Optimizer {
             pending: stack(pending.iter().map(|trial| &trial.x), dimension),
             rows: finished.iter().chain(&pending).filter_map(|trial| trial.row).collect(),
             pending_ids: pending.iter().map(|trial| trial.id).collect(),
-        }
+        };
+        self.renew_forecasts(&mut history);
+        history
     }
 }
 

@@ -4,6 +4,7 @@ mod ask;
 mod assess;
 mod budget;
 mod builder;
+mod curves;
 mod derived;
 mod digits;
 mod event;

@@ -35,15 +35,25 @@ impl Problem {
         Some((index, self.space.axes()[index].to_coordinate(*target).ok()?))
     }
 
-    /// What a trial at `x` is taken to cost before any is told, where one at the target costs 1: in
-    /// proportion to its fidelity or, where the target is the smallest, inversely so.
+    /// Before any is told, cost is taken to go with the fidelity to this power: in proportion or, where
+    /// the target is the smallest level, inversely.
+    pub(crate) fn nominal_power(&self) -> f64 {
+        let is_smallest = self.target_fidelity().is_some_and(|(axis, target)| {
+            let number = |coordinate| self.space.axes()[axis].to_number(coordinate);
+            number(target) <= number(0.0).min(number(1.0))
+        });
+        if is_smallest { -1.0 } else { 1.0 }
+    }
+
+    /// What a trial at `x` then costs, where one at the target costs 1.
     pub(crate) fn nominal_cost(&self, x: &[f64]) -> f64 {
-        let Some((axis, target)) = self.target_fidelity() else { return 1.0 };
-        let number = |coordinate| self.space.axes()[axis].to_number(coordinate);
-        let ratio = x.get(axis).map_or(1.0, |&level| number(level) / number(target));
-        let is_smallest = number(target) <= number(0.0).min(number(1.0));
+        let cost = |(axis, target): (usize, f64)| {
+            let number = |coordinate| self.space.axes()[axis].to_number(coordinate);
+            Some((number(*x.get(axis)?) / number(target)).powf(self.nominal_power()))
+        };
         // A result from outside the bounds may have any level.
-        Some(if is_smallest { ratio.recip() } else { ratio })
+        self.target_fidelity()
+            .and_then(cost)
             .filter(|it| it.is_normal() && *it > 0.0)
             .unwrap_or(1.0)
     }

@@ -66,7 +66,8 @@ impl Round<'_> {
         if let Some(formula) = self.setup.formula(name) {
             return Ok(Model::computed(formula, data));
         }
-        let (now, kind) = (self.history.ids.len(), surrogate.name());
+        let of = if self.is_forecast { " of forecasts" } else { "" };
+        let (now, kind) = (self.history.ids.len(), surrogate.name() + of);
         // Another surrogate's hyperparameters may share their names, but not their meaning.
         let last = memory.recall(name).filter(|last| last.surrogate == kind);
         let is_due =

@@ -21,6 +21,7 @@ mod choice;
 mod computed;
 mod data;
 mod fit;
+mod forecast;
 mod gp;
 mod importance;
 mod miss;
@@ -46,6 +47,7 @@ pub use validation::Validation;
 pub use warp::{Scale, Warp, Warped};
 
 pub(crate) use censored::Censored;
+pub(crate) use forecast::{Forecast, Forecaster, Glimpse};
 pub(crate) use gp::checked_covariance;
 pub(crate) use plateau::Plateau;
 pub(crate) use robust::Robust;

@@ -79,8 +79,7 @@ impl Steps {
         let (setup, space) = (round.setup(), round.region().space());
         let has_centre = setup.objectives().len() == 1
             && space.pool().is_none()
-            && !space.has_role(Role::Context)
-            && setup.fidelity.is_none();
+            && !space.has_role(Role::Context);
         let Some(mut state) = has_centre.then(|| judge::advance(memory.get(KEY), round)).flatten()
         else {
             return batch.fill_within(&mut batch.global_outlook(memory)?, BREADTH);
