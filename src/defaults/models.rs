@@ -193,10 +193,13 @@ impl Recipe<'_> {
     }
 
     fn for_regression(&self) -> BestOf {
-        match &self.setup.kernel {
-            Some(kernel) => BestOf::new(self.process(kernel.clone())),
-            None => BestOf::new(self.process(Stationary::squared_exponential()))
-                .or(self.process(MainEffects::default())),
+        if let Some(kernel) = &self.setup.kernel {
+            return BestOf::new(self.process(kernel.clone()));
         }
+        // A fit to a few measurements takes their noise for detail, and then asks about that detail.
+        let smooth = self.process(Stationary::squared_exponential());
+        let length = 0.6 * self.setup.space.active_dimension().sqrt();
+        let measured = smooth.clone().prior("noise_share", 0.03, 2.0).prior("length", length, 1.0);
+        BestOf::new(measured).or(smooth).or(self.process(MainEffects::default()))
     }
 }

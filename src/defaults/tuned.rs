@@ -23,6 +23,8 @@ pub const LONG_RUN: usize = 3;
 /// this larger share is.
 pub const ADJUST_SHARE: f64 = 0.05;
 pub const RESTART_SHARE: f64 = 0.15;
+/// Beyond this many results they barely move and cost most, so those shares grow, up to double.
+pub const STEADY_RESULTS: f64 = 100.0;
 /// The most results in the model behind a global step, so that its cost does not grow with the study.
 pub const OVERVIEW: usize = 200;
 /// Beyond this many results, models of all of them are sparse.

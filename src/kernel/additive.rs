@@ -59,6 +59,7 @@ fn contract(
     terms: &[Term],
     a: ArrayView2<f64>,
     weights: ArrayView2<f64>,
+    columns: impl Fn(usize) -> usize,
     f: impl Fn(f64, f64, f64) -> f64,
     mut add: impl FnMut(usize, usize, f64),
 ) {
@@ -67,12 +68,12 @@ fn contract(
         #[inline(always)]
         || {
             for (row, weights) in weights.rows().into_iter().enumerate() {
-                let weights = weights.to_vec();
+                let (weights, slopes) = (weights.to_vec(), &mut slopes[..columns(row)]);
                 for (axis, term) in terms.iter().enumerate() {
-                    term.each(a[[row, axis]], &mut slopes, |entry, offset, s, k| {
+                    term.each(a[[row, axis]], slopes, |entry, offset, s, k| {
                         *entry = f(offset, s, k.slope)
                     });
-                    add(row, axis, dot(&weights, &slopes) / terms.len() as f64);
+                    add(row, axis, dot(&weights[..slopes.len()], slopes) / terms.len() as f64);
                 }
             }
         },
@@ -117,8 +118,9 @@ impl Kernel for Additive {
         weights: ArrayView2<f64>,
         gradient: &mut [f64],
     ) {
-        let add = |_, axis: usize, sum: f64| gradient[axis] -= sum / tuning.values[axis];
-        contract(&Term::all(tuning, x), x, weights, |_, s, slope| s * slope, add);
+        // The weights are symmetric, so one triangle counts twice.
+        let add = |_, axis: usize, sum: f64| gradient[axis] -= 2.0 * sum / tuning.values[axis];
+        contract(&Term::all(tuning, x), x, weights, |row| row, |_, s, slope| s * slope, add);
     }
 
     fn add_input_gradient(
@@ -135,7 +137,7 @@ impl Kernel for Additive {
                 gradient[[row, axis]] += sum * terms[axis].per_distance;
             }
         };
-        contract(&terms, a, weights, |offset, _, slope| slope * 1.0_f64.copysign(offset), add);
+        contract(&terms, a, weights, |_| b.nrows(), |offset, _, slope| slope * 1.0_f64.copysign(offset), add);
     }
 
     fn has_constant_variance(&self) -> bool {

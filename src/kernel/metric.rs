@@ -212,23 +212,26 @@ impl<'a> Embedding<'a> {
         if count == 0 {
             return squares;
         }
-        let (out, b) = (entries_mut(&mut squares), entries(b));
+        let along = Vec::from_iter(entries(b).chunks_exact(count));
+        let (nominal, ordered): (Vec<_>, Vec<_>) =
+            (0..along.len()).partition(|&entry| self.entries[entry].is_nominal);
+        // Four at a time, since the loop is bound by its stores.
+        let (fours, rest) = ordered.as_chunks::<4>();
+        let rows = entries_mut(&mut squares).chunks_exact_mut(count);
         vectorised(
             #[inline(always)]
             || {
-                for (row, point) in out.chunks_exact_mut(count).zip(a.columns()) {
-                    for ((others, &own), entry) in
-                        b.chunks_exact(count).zip(&point).zip(&self.entries)
-                    {
-                        if entry.is_nominal {
-                            let apart = self.gain(entry);
-                            for (square, &other) in row.iter_mut().zip(others) {
-                                *square += if other == own { 0.0 } else { apart };
-                            }
-                        } else {
-                            for (square, &other) in row.iter_mut().zip(others) {
-                                *square += (other - own) * (other - own);
-                            }
+                for (row, point) in rows.zip(a.columns()) {
+                    for &four in fours {
+                        add_squared_gaps(row, four.map(|entry| (point[entry], along[entry])));
+                    }
+                    for &entry in rest {
+                        add_squared_gaps(row, [(point[entry], along[entry])]);
+                    }
+                    for &entry in &nominal {
+                        let (own, apart) = (point[entry], self.gain(&self.entries[entry]));
+                        for (square, &other) in row.iter_mut().zip(along[entry]) {
+                            *square += if other == own { 0.0 } else { apart };
                         }
                     }
                 }
@@ -296,6 +299,17 @@ impl<'a> Embedding<'a> {
                 *slope += per_entry[[row, column]] * self.inverse_lengths[row];
             }
         }
+    }
+}
+
+/// Adds to `squares` those of the gaps between a point's entries and the others'.
+#[inline(always)]
+fn add_squared_gaps<const N: usize>(squares: &mut [f64], entries: [(f64, &[f64]); N]) {
+    let count = squares.len();
+    let entries = entries.map(|(own, others)| (own, &others[..count]));
+    for at in 0..count {
+        let add = |sum, (own, others): &(f64, &[f64])| sum + (others[at] - own) * (others[at] - own);
+        squares[at] = entries.iter().fold(squares[at], add);
     }
 }
 

@@ -6,7 +6,7 @@ use super::memory::Remembered;
 use super::{Memory, Round, Scope};
 use crate::acquisition::{Beliefs, Limit, Success};
 use crate::defaults::Purpose;
-use crate::defaults::tuned::{ADJUST_SHARE, RECENT_TRIALS, RESTART_SHARE};
+use crate::defaults::tuned::{ADJUST_SHARE, RECENT_TRIALS, RESTART_SHARE, STEADY_RESULTS};
 use crate::numeric::linalg::rows_of;
 use crate::problem::UNBOUNDED;
 use crate::search::Region;
@@ -70,8 +70,8 @@ impl Round<'_> {
         let (now, kind) = (self.history.ids.len(), surrogate.name() + of);
         // Another surrogate's hyperparameters may share their names, but not their meaning.
         let last = memory.recall(name).filter(|last| last.surrogate == kind);
-        let is_due =
-            |since: usize, share: f64| now.abs_diff(since) as f64 > share * data.len() as f64;
+        let size = data.len() as f64 * (data.len() as f64 / STEADY_RESULTS).clamp(1.0, 2.0);
+        let is_due = |since: usize, share: f64| now.abs_diff(since) as f64 > share * size;
         let (effort, adjusted_at, restarted_at) = match &last {
             Some(last) if is_due(last.restarted_at, RESTART_SHARE) => (Effort::Thorough, now, now),
             Some(last) if is_due(last.adjusted_at, ADJUST_SHARE) => {

@@ -51,8 +51,15 @@ const MOST_SAMPLES: usize = 256;
 pub struct GaussianProcess {
     kernel: Arc<dyn Kernel>,
     mean: Arc<dyn Mean>,
-    fixed: Vec<(String, f64)>,
+    settings: Vec<(String, Setting)>,
     samples: usize,
+}
+
+/// What the user says of a hyperparameter, or of a family.
+#[derive(Clone, Copy)]
+enum Setting {
+    Fixed(f64),
+    Prior { median: f64, deviation: f64 },
 }
 
 /// Matérn 5/2 with a length scale for each axis, about a fitted constant.
@@ -65,7 +72,7 @@ impl Default for GaussianProcess {
 impl GaussianProcess {
     /// A process with this kernel, about a fitted constant.
     pub fn new(kernel: impl Kernel + 'static) -> Self {
-        Self { kernel: Arc::new(kernel), mean: Arc::new(Constant), fixed: Vec::new(), samples: 0 }
+        Self { kernel: Arc::new(kernel), mean: Arc::new(Constant), settings: Vec::new(), samples: 0 }
     }
 
     /// Sets the prior mean.
@@ -84,7 +91,15 @@ impl GaussianProcess {
     /// Holds a hyperparameter, or a whole family such as `length`, at `value`.
     #[must_use]
     pub fn fix(mut self, name: &str, value: f64) -> Self {
-        self.fixed.push((name.into(), value));
+        self.settings.push((name.into(), Setting::Fixed(value)));
+        self
+    }
+
+    /// Replaces the [prior](Hyperparameter::prior) of a hyperparameter, or of a whole family. A first
+    /// fit starts from its median.
+    #[must_use]
+    pub fn prior(mut self, name: &str, median: f64, deviation: f64) -> Self {
+        self.settings.push((name.into(), Setting::Prior { median, deviation }));
         self
     }
 
@@ -106,7 +121,7 @@ impl GaussianProcess {
                 .prior(1.0, f64::INFINITY)
                 .bounds(1e-12, 1e12),
         );
-        for (name, value) in &self.fixed {
+        for (name, setting) in &self.settings {
             let mut named = all
                 .iter_mut()
                 .filter(|each| each.name == *name || each.family() == name)
@@ -114,11 +129,17 @@ impl GaussianProcess {
             if named.peek().is_none() {
                 let known: Vec<&str> = all.iter().map(Hyperparameter::name).collect();
                 return Err(Error::invalid(format!(
-                    "there is no hyperparameter `{name}` to fix; there are {}",
+                    "there is no hyperparameter `{name}`; there are {}",
                     known.join(", ")
                 )));
             }
-            named.for_each(|each| (each.start, each.bounds) = (*value, (*value, *value)));
+            named.for_each(|each| match *setting {
+                Setting::Fixed(value) => (each.start, each.bounds) = (value, (value, value)),
+                Setting::Prior { median, deviation } => {
+                    each.start = median.max(each.bounds.0).min(each.bounds.1);
+                    each.prior = (each.to_fitted(median), deviation);
+                }
+            });
         }
         let mut names = BTreeSet::new();
         for each in &all {
