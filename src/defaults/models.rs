@@ -196,10 +196,15 @@ impl Recipe<'_> {
         if let Some(kernel) = &self.setup.kernel {
             return BestOf::new(self.process(kernel.clone()));
         }
-        // A fit to a few measurements takes their noise for detail, and then asks about that detail.
-        let smooth = self.process(Stationary::squared_exponential());
+        // A fit to a few measurements takes their noise for detail, and then asks about that detail. So
+        // all but one candidate expect noise and long length scales.
         let length = 0.6 * self.setup.space.active_dimension().sqrt();
-        let measured = smooth.clone().prior("noise_share", 0.03, 2.0).prior("length", length, 1.0);
-        BestOf::new(measured).or(smooth).or(self.process(MainEffects::default()))
+        let measured = |process: GaussianProcess| {
+            process.prior("noise_share", 0.03, 2.0).prior("length", length, 1.0)
+        };
+        let smooth = self.process(Stationary::squared_exponential());
+        BestOf::new(measured(smooth.clone()))
+            .or(smooth)
+            .or(measured(self.process(MainEffects::default())))
     }
 }

@@ -15,9 +15,9 @@ pub fn start(space: &Space) -> Start {
 pub const MEMBERS: usize = 3;
 /// A bold step takes deviations as this many times the model's.
 pub const BOLDNESS: f64 = 2.0;
-/// A study is long once it has this many results for each parameter. Then this many steps that leave
-/// the trust region must miss before local ones have another turn.
-pub const LONG_STUDY: f64 = 18.0;
+/// A study is long once it has this many results, and that many for each parameter. Then this many
+/// steps that leave the trust region must miss before local ones have another turn.
+pub const LONG_STUDY: (usize, f64) = (100, 8.0);
 pub const LONG_RUN: usize = 3;
 /// Hyperparameters are adjusted once this share of a model's results is new, and fitted afresh once
 /// this larger share is.

@@ -54,7 +54,8 @@ impl Term {
     }
 }
 
-/// Calls `add` with each row i, each axis, and Σⱼ wᵢⱼ f(aᵢ − bⱼ, s, ∂k/∂s) along that axis.
+/// Calls `add` with each row i, each axis, and Σⱼ wᵢⱼ f(aᵢ − bⱼ, s, ∂k/∂s) along that axis. The sum
+/// takes the first `columns` of that row.
 fn contract(
     terms: &[Term],
     a: ArrayView2<f64>,
@@ -137,7 +138,14 @@ impl Kernel for Additive {
                 gradient[[row, axis]] += sum * terms[axis].per_distance;
             }
         };
-        contract(&terms, a, weights, |_| b.nrows(), |offset, _, slope| slope * 1.0_f64.copysign(offset), add);
+        contract(
+            &terms,
+            a,
+            weights,
+            |_| b.nrows(),
+            |offset, _, slope| slope * 1.0_f64.copysign(offset),
+            add,
+        );
     }
 
     fn has_constant_variance(&self) -> bool {

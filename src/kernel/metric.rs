@@ -308,7 +308,8 @@ fn add_squared_gaps<const N: usize>(squares: &mut [f64], entries: [(f64, &[f64])
     let count = squares.len();
     let entries = entries.map(|(own, others)| (own, &others[..count]));
     for at in 0..count {
-        let add = |sum, (own, others): &(f64, &[f64])| sum + (others[at] - own) * (others[at] - own);
+        let add =
+            |sum, (own, others): &(f64, &[f64])| sum + (others[at] - own) * (others[at] - own);
         squares[at] = entries.iter().fold(squares[at], add);
     }
 }

@@ -28,7 +28,7 @@ pub(super) fn cycle(round: &Round, centre: &[f64]) -> &'static [Far] {
         space.is_active(axis, centre) && (is_outer || space.axes()[axis].is_categorical())
     };
     if is_long(round) {
-        &[Far::Global, Far::Axes, Far::Bold, Far::Axes, Far::Axes]
+        &[Far::Axes, Far::Axes, Far::Global, Far::Axes, Far::Axes, Far::Axes, Far::Bold, Far::Axes]
     } else if region.free_axes().any(is_extreme) {
         &[Far::Global, Far::Bold, Far::Axes]
     } else {
@@ -42,7 +42,9 @@ pub(super) fn run(round: &Round) -> usize {
 }
 
 fn is_long(round: &Round) -> bool {
-    round.history().ids.len() as f64 > LONG_STUDY * round.setup().space().active_dimension()
+    let results = round.history().ids.len();
+    results > LONG_STUDY.0
+        && results as f64 > LONG_STUDY.1 * round.setup().space().active_dimension()
 }
 
 /// The models behind each kind of step, fitted when an ask first needs them.

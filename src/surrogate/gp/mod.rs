@@ -72,7 +72,12 @@ impl Default for GaussianProcess {
 impl GaussianProcess {
     /// A process with this kernel, about a fitted constant.
     pub fn new(kernel: impl Kernel + 'static) -> Self {
-        Self { kernel: Arc::new(kernel), mean: Arc::new(Constant), settings: Vec::new(), samples: 0 }
+        Self {
+            kernel: Arc::new(kernel),
+            mean: Arc::new(Constant),
+            settings: Vec::new(),
+            samples: 0,
+        }
     }
 
     /// Sets the prior mean.
