@@ -5,7 +5,7 @@ use super::{Limit, Success};
 use crate::numeric::linalg::{in_rows, rows_of, stack};
 use crate::numeric::pareto;
 use crate::numeric::vector::{largest, range};
-use crate::search::{Found, Region, Score, score_all};
+use crate::search::{Found, Region, Score};
 use crate::surrogate::Model;
 use crate::{Error, Result};
 
@@ -212,19 +212,10 @@ impl Beliefs {
         Ok(self)
     }
 
-    /// These beliefs with the chance of success. Where that blames the `failed` points themselves,
-    /// nothing is left to learn or to gain there; a failure that struck at random says nothing.
-    pub(crate) fn with_success(
-        mut self,
-        success: Success,
-        failed: ArrayView2<f64>,
-    ) -> Result<Self> {
-        /// A point is to blame if its chance is below this share of the overall rate.
-        const BLAME: f64 = 0.4;
-        let rate = 0.5 * (1.0 + success.0.data().values().mean().unwrap_or(0.0));
-        let ln_chances = score_all(&success, failed)?;
-        let blamed = (0..failed.nrows()).filter(|&row| ln_chances[row].exp() < BLAME * rate);
-        let (x, mut ceiling) = (rows_of(failed, &blamed.collect::<Vec<_>>()), self.best());
+    /// These beliefs with the chance of success. Where that blames a failure on its point, nothing is
+    /// left to learn or to gain there; a failure that struck at random says nothing.
+    pub(crate) fn with_success(mut self, success: Success) -> Result<Self> {
+        let (x, mut ceiling) = (success.blamed()?, self.best());
         for model in self.objectives.iter_mut().filter(|_| x.nrows() > 0) {
             let values = model.mean(x.view())?.mapv(|mean| mean.min(ceiling));
             (*model, ceiling) = (model.fantasise(x.view(), values.view())?, f64::INFINITY);

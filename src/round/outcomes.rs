@@ -190,8 +190,7 @@ impl Round<'_> {
         let references = stated.iter().map(reference).collect();
         let beliefs = Beliefs::new(objectives, limits, region)?.with_references(references);
         let Some(success) = self.success(memory)? else { return Ok(beliefs) };
-        let failed: Vec<usize> = self.recent().filter(|&row| self.history.failed[row]).collect();
-        beliefs.with_success(success, rows_of(self.history.x.view(), &failed).view())
+        beliefs.with_success(success)
     }
 
     /// A limit for each constraint of which something is known. One on an objective shares its model.

@@ -80,7 +80,7 @@ impl BestOf {
             self.candidates[index]
                 .refit(data, fitting)
                 .ok()
-                .filter(|model| model.fit().warp == warp)
+                .filter(|model| model.fit().warp == warp && model.data().y() == winner.data().y())
         };
         let weighted = |model: Model| {
             (((model.fit().evidence - evidence) / TEMPERATURE).min(0.0).exp(), model)
@@ -117,7 +117,7 @@ impl Surrogate for BestOf {
 
     fn refit(&self, data: &Data, fitting: Fitting) -> Result<Model> {
         if fitting.previous.is_none() && self.candidates.len() > 3 && data.len() > HEAT {
-            let some = data.representative(data.len() / 2);
+            let some = data.representative(data.len() / 2).warped(data.warp());
             let mut heat = self.refit(&some, fitting)?.fit().clone();
             heat.rivals.sort_by(|a, b| b.evidence.total_cmp(&a.evidence));
             return self
