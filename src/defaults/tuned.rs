@@ -46,6 +46,8 @@ pub const SPACING: f64 = 0.02;
 pub const JOINTLY_DRAWN: usize = 32;
 /// A recommendation meets every constraint with at least this chance, by the models.
 pub const CONFIDENCE: f64 = 0.95;
+/// It leaves the best result's basin only for a gain of this many deviations.
+pub const CLEAR_GAIN: f64 = 3.0;
 /// A penalty is at least 2⁸ times as far from the best value as every ordinary value is.
 pub const PENALTY_OCTAVES: usize = 8;
 

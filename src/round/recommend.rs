@@ -4,10 +4,11 @@ use ndarray::{Array1, ArrayView2, ArrayViewMut2};
 
 use super::Round;
 use crate::acquisition::{Acquisition, Beliefs, Limit, PosteriorMean};
-use crate::defaults::tuned::CONFIDENCE;
+use crate::defaults::tuned::{CLEAR_GAIN, CONFIDENCE};
 use crate::numeric::linalg::{block, rows_of, stack};
 use crate::numeric::vector::range;
 use crate::search::{Score, Search};
+use crate::surrogate::Model;
 use crate::{Error, Result};
 
 /// The best of the results that meet the constraints with [`CONFIDENCE`], by their posterior means;
@@ -70,18 +71,37 @@ pub(crate) fn best_mean_anywhere(round: &Round, beliefs: &Beliefs) -> Result<Vec
     let found = search.maximize(&score, &mut random)?.map(|found| found.x);
     let is_confident =
         |x: &[f64]| feasibility(beliefs.limits(), block(x)).is_ok_and(|it| it[0] >= CONFIDENCE);
-    let mean = |x: &[f64]| beliefs.objective().mean(block(x)).map(|mean| mean[0]);
     match (found.filter(|x| is_confident(x)), tried) {
         (Some(found), Ok(tried))
             if round.region.contains(&tried)
                 && is_confident(&tried)
-                && mean(&tried)? >= mean(&found)? =>
+                && !is_improvement(beliefs.objective(), &tried, &found)? =>
         {
             Ok(tried)
         }
         (Some(found), _) => Ok(found),
         (None, tried) => tried,
     }
+}
+
+/// Whether `found` is to be preferred to the best result. On the same hill of the mean, any gain will
+/// do. A higher hill elsewhere is most often the model's invention, so it must be clearly higher.
+fn is_improvement(model: &Model, tried: &[f64], found: &[f64]) -> Result<bool> {
+    const STEPS: usize = 8;
+    let space = model.data().space();
+    let between = |step: usize| {
+        let along = |(axis, (from, to)): (usize, (&f64, &f64))| match step {
+            0 => *from,
+            _ if step == STEPS || space.axes()[axis].is_categorical() => *to,
+            _ => from + (to - from) * step as f64 / STEPS as f64,
+        };
+        space.canonical(tried.iter().zip(found).enumerate().map(along).collect())
+    };
+    let path = model.predict(stack((0..=STEPS).map(between), tried.len()).view())?;
+    let gain = path.mean[STEPS] - path.mean[0];
+    let added_doubt = model.caution * (path.variance[STEPS].sqrt() - path.variance[0].sqrt());
+    let has_dip = range(&path.mean).0 < path.mean[0] - gain;
+    Ok(gain > 0.0 && (!has_dip || gain > CLEAR_GAIN * added_doubt))
 }
 
 /// The posterior mean, less a steep charge for any doubt about a limit.

@@ -83,7 +83,7 @@ pub trait Strategy: Send + Sync {
     /// Adds points to `batch` until it is full, or none is left.
     ///
     /// # Errors
-    /// If a part misbehaves, or with [`Error::Stuck`](crate::Error::Stuck) if it will not suggest a point.
+    /// If a part misbehaves, or with [`Error::Stuck`] if it will not suggest a point.
     fn propose(&self, round: &Round, memory: &mut Memory, batch: &mut Batch) -> Result<()>;
 
     /// The coordinates of the point that it believes is best.
