@@ -2,8 +2,8 @@
 
     python benches/features/main.py [--through rust pipe command python] [--only NAME...]
 
-Each time is of one request, the first after the results are told, so it includes a fit from nothing.
-The command line's also includes opening the folder. Peak memory is the whole process's, by GNU time.
+Each time is of one request, the first after the results are told, so it includes a first fit. The
+command line's also includes opening the folder. Peak memory is the whole process's, by GNU time.
 """
 
 import argparse
