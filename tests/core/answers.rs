@@ -214,12 +214,12 @@ fn a_frozen_hessian_gives_the_same_suggestions_in_any_units() {
 
 #[test]
 fn a_refined_optimum_is_not_given_up_for_a_guess_in_another_basin() {
-    let branin = |point: &bayesopt::Point| {
-        let (x, y) = (point.real("x").unwrap(), point.real("y").unwrap());
+    let branin = |point: &Point| {
+        let (x, y) = (point.real("a").unwrap(), point.real("b").unwrap());
         (y - 0.129 * x * x + 1.592 * x - 6.0).powi(2) + 9.602 * x.cos() + 10.0
     };
     for seed in 0..8 {
-        let study = study("auto", [real("x", -5.0, 10.0), real("y", 0.0, 15.0)]);
+        let study = study("auto", [real("a", -5.0, 10.0), real("b", 0.0, 15.0)]);
         let lab = Lab::new(with(study, json!({"seed": seed}))).play(30, branin);
         let chosen = lab.optimizer.recommend().unwrap();
         assert!(branin(&chosen) < 0.41, "{} at {chosen}, with seed {seed}", branin(&chosen));
