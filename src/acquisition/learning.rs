@@ -66,30 +66,31 @@ struct Reduction {
 }
 
 impl Reduction {
-    /// Cov(x, r), and the sum of its squares over r.
-    fn covariances(&self, model: &Model, x: ArrayView2<f64>) -> Result<(Array2<f64>, Array1<f64>)> {
+    /// The score at each point, and the derivative of ln Σᵣ Cov(x, r)² by each covariance.
+    fn values(&self, model: &Model, x: ArrayView2<f64>) -> Result<(Array1<f64>, Array2<f64>)> {
         let covariances = model.posterior().covariance(x, self.references.view())?;
         if covariances.dim() != (x.nrows(), self.references.nrows()) {
             let name = model.posterior().name();
             return Err(Error::component(name, "returned a covariance of the wrong shape"));
         }
         let squares = covariances.map_axis(Axis(1), |row| row.dot(&row) + TINY * TINY);
-        Ok((covariances, squares))
-    }
-
-    fn values(&self, model: &Model, x: ArrayView2<f64>) -> Result<Array1<f64>> {
         let spread = model.predict(x)?.variance + model.posterior().noise_variance() + TINY;
         let count = self.references.nrows().max(1) as f64;
-        Ok((self.covariances(model, x)?.1 / spread / count).ln())
+        Ok(((&squares / spread / count).ln(), covariances * (2.0 / squares).insert_axis(Axis(1))))
     }
 
-    fn gradients(&self, model: &Model, x: ArrayView2<f64>) -> Result<Array2<f64>> {
-        let (covariances, squares) = self.covariances(model, x)?;
-        let weights = 2.0 * covariances / squares.insert_axis(Axis(1));
+    fn gradients(
+        &self,
+        model: &Model,
+        x: ArrayView2<f64>,
+        weights: Array2<f64>,
+    ) -> Result<Array2<f64>> {
         let posterior = model.posterior();
         match posterior.covariance_gradient(x, self.references.view(), weights.view()) {
             Err(Error::Unsupported(_)) => {
-                differences(x, model.data().space().ordered_axes(), |x| self.values(model, x))
+                differences(x, model.data().space().ordered_axes(), |x| {
+                    Ok(self.values(model, x)?.0)
+                })
             }
             of_squares => {
                 let (at, slopes) = model.predict_with_gradients(x)?;
@@ -109,9 +110,10 @@ impl Score for Reduction {
         let mut values = Array1::zeros(x.nrows());
         gradients.iter_mut().for_each(|gradients| gradients.fill(0.0));
         for model in &self.models {
-            values += &self.values(model, x)?;
+            let (own, weights) = self.values(model, x)?;
+            values += &own;
             if let Some(gradients) = &mut gradients {
-                *gradients += &self.gradients(model, x)?;
+                *gradients += &self.gradients(model, x, weights)?;
             }
         }
         Ok(values)

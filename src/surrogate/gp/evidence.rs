@@ -28,9 +28,9 @@ const HOPE: f64 = 5.0;
 
 /// The evidence as a function of the hyperparameters: the kernel's, then the noise, then the amplitude.
 pub(super) struct Evidence<'a> {
-    data: &'a Data,
+    pub data: &'a Data,
     kernel: &'a dyn Kernel,
-    hyperparameters: &'a [Hyperparameter],
+    pub hyperparameters: &'a [Hyperparameter],
     /// y less the known part of the mean.
     targets: Array1<f64>,
     /// One row for each of the mean's terms.

@@ -3,7 +3,7 @@
 //! With C = k(X, X) + diag(nuggets) = L Lᵀ and α = C⁻¹(y − m(X)):
 //! μ(x) = m(x) + k(x, X) α, and Cov(a, b) = s² (k(a, b) − k(a, X) C⁻¹ k(X, b)).
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, concatenate};
 
@@ -29,12 +29,29 @@ pub(super) struct Exact {
     pub residuals: Array1<f64>,
     /// α.
     pub weights: Array1<f64>,
+    pub kept: Mutex<Option<Arc<Whitened>>>,
+}
+
+/// Points that covariances were last taken with. A search asks about the same ones at every step.
+pub(super) struct Whitened {
+    points: Array2<f64>,
+    rows: Array2<f64>,
 }
 
 impl Exact {
     /// L⁻¹ k(X, x) for each point, in rows.
     fn whitened(&self, x: ArrayView2<f64>) -> Result<Array2<f64>> {
         Ok(self.factor.forward(self.prior.correlation(x, self.x.view())?))
+    }
+
+    fn kept_whitened(&self, x: ArrayView2<f64>) -> Result<Arc<Whitened>> {
+        let kept = || self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(same) = kept().clone().filter(|last| last.points == x) {
+            return Ok(same);
+        }
+        let new = Arc::new(Whitened { points: x.to_owned(), rows: self.whitened(x)? });
+        *kept() = Some(new.clone());
+        Ok(new)
     }
 
     fn predict_keeping_whitened(&self, x: ArrayView2<f64>) -> Result<(Prediction, Array2<f64>)> {
@@ -79,7 +96,7 @@ impl Posterior for Exact {
     }
 
     fn covariance(&self, a: ArrayView2<f64>, b: ArrayView2<f64>) -> Result<Array2<f64>> {
-        let explained = product(self.whitened(a)?.view(), self.whitened(b)?.t());
+        let explained = product(self.whitened(a)?.view(), self.kept_whitened(b)?.rows.t());
         Ok((self.prior.correlation(a, b)? - explained) * self.prior.amplitude)
     }
 
@@ -94,8 +111,7 @@ impl Posterior for Exact {
                 "the weights need a row for each point of `a` and a column for each of `b`",
             ));
         }
-        let combined = product(weights, self.prior.correlation(b, self.x.view())?.view());
-        let solved = self.factor.backward(self.factor.forward(combined));
+        let solved = self.factor.backward(product(weights, self.kept_whitened(b)?.rows.view()));
         let explained = self.prior.correlation_gradient(a, self.x.view(), solved.view())?;
         Ok((self.prior.correlation_gradient(a, b, weights)? - explained) * self.prior.amplitude)
     }
@@ -129,6 +145,7 @@ impl Posterior for Exact {
             weights: factor.solve(residuals.view()),
             factor,
             residuals,
+            kept: Mutex::default(),
         }))
     }
 

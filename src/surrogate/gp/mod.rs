@@ -116,9 +116,11 @@ impl GaussianProcess {
             length.prior.0 += extent.ln();
             length.bounds.0 *= extent;
         }
+        // Seen closely, an exact function is smooth to many digits, and the last steps need them.
+        let noise = if extent < 1.0 { 1e-9 } else { 1e-5 };
         all.push(
             Hyperparameter::positive("noise_share", 1e-3)
-                .prior(1e-5, 6.0)
+                .prior(noise, 6.0)
                 .bounds(NUGGET_FLOOR, 100.0),
         );
         all.push(
@@ -192,14 +194,13 @@ impl GaussianProcess {
         }
     }
 
-    /// Fits the hyperparameters to `data`, or to a sample of it, and says if that fell back.
+    /// Fits the hyperparameters to the results, or to a sample of them, and says if that fell back.
     fn settle(
         &self,
-        data: &Data,
-        all: &[Hyperparameter],
+        evidence: &Evidence,
         fitting: Fitting,
     ) -> Result<(Evaluation, Option<String>)> {
-        let evidence = Evidence::new(data, &*self.kernel, &*self.mean, all)?;
+        let Evidence { data, hyperparameters: all, .. } = *evidence;
         let (worst, best) = range(data.y());
         let fitted = if worst == best {
             // Equal results would only push the length scales to infinity.
@@ -209,10 +210,14 @@ impl GaussianProcess {
         {
             let rows: Vec<usize> =
                 (0..FITTED_RESULTS).map(|row| row * data.len() / FITTED_RESULTS).collect();
-            self.settle(&data.select(&rows), all, Fitting { to_beat: None, ..fitting })
-                .and_then(|(sample, _)| evidence.evaluate(sample.values, NUGGET_FLOOR))
+            let sample = data.select(&rows);
+            self.settle(
+                &Evidence::new(&sample, &*self.kernel, &*self.mean, all)?,
+                Fitting { to_beat: None, ..fitting },
+            )
+            .and_then(|(sample, _)| evidence.evaluate(sample.values, NUGGET_FLOOR))
         } else {
-            self.optimise(&evidence, all, fitting)
+            self.optimise(evidence, all, fitting)
         };
         let Err(Error::Fit(reason)) = fitted else { return Ok((fitted?, None)) };
         let padded = |floor: f64| {
@@ -249,11 +254,11 @@ impl GaussianProcess {
         // What makes the evidence comparable with that of other warps and kernels.
         let offset = jacobian - CHARGE * all.iter().filter(|each| !each.is_fixed()).count() as f64;
         let fitting = Fitting { to_beat: fitting.to_beat.map(|rival| rival - offset), ..fitting };
-        let (evaluation, fallback) = self.settle(data, &all, fitting)?;
+        let evidence = Evidence::new(data, &*self.kernel, &*self.mean, &all)?;
+        let (evaluation, fallback) = self.settle(&evidence, fitting)?;
         // A mean that is doubted must earn its place against a bowl alone.
         let occam = if self.mean.is_doubted() {
-            Evidence::new(data, &*self.kernel, &*self.mean, &all)?
-                .occam_factor(&evaluation, Bowl.term_names(data.space()).len())
+            evidence.occam_factor(&evaluation, Bowl.term_names(data.space()).len())
         } else {
             0.0
         };
@@ -293,7 +298,9 @@ impl GaussianProcess {
             noise: typical_noise(data, learnt_noise),
         });
         let (x, nuggets) = (data.x().to_owned(), Some(nuggets));
-        let posterior = Exact { prior: prior.clone(), x, nuggets, factor, residuals, weights };
+        let kept = Default::default();
+        let posterior =
+            Exact { prior: prior.clone(), x, nuggets, factor, residuals, weights, kept };
         Model::new(data, posterior).with_fit(fit).with_prior(prior)
     }
 }

@@ -130,6 +130,7 @@ fn summarise(prior: &Arc<Prior>, z: ArrayView2<f64>, data: &Data) -> Result<Exac
     let residuals = noise_root.dot(&precision.forward(pull.insert_axis(Axis(0))).row(0));
     let factor = factorise(&(own + product(noise_root.view(), noise_root.t())))?;
     Ok(Exact {
+        kept: Default::default(),
         prior: prior.clone(),
         x: z.to_owned(),
         nuggets: None,
