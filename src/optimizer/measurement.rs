@@ -66,11 +66,6 @@ impl Measurement {
     /// another is given.
     pub(super) fn close(&self, trial: &Trial, problem: &Problem) -> Result<Trial> {
         let (result, failure) = self.observation(problem)?;
-        if let Some((name, _)) =
-            self.notes.iter().find(|(_, note)| note.as_number().is_some_and(|it| !it.is_finite()))
-        {
-            return Err(Error::invalid(format!("the note `{name}` is not a finite number")));
-        }
         let mut closed = trial.clone();
         closed.status = if failure.is_some() { Status::Failed } else { Status::Complete };
         closed.reason = failure.map(|objective| format!("`{objective}` had no finite value"));
@@ -133,11 +128,7 @@ impl Measurement {
                 format!("its sd must be finite and not negative, not {bad}"),
             ));
         }
-        if let Some(bad) = self.cost.filter(|cost| !is_amount(cost)) {
-            return Err(Error::invalid(format!(
-                "a cost must be finite and not negative, not {bad}"
-            )));
-        }
+        check_notes(&self.notes, self.cost)?;
         let mut objectives = problem.objectives().iter().map(|objective| objective.name.as_str());
         let failure = objectives.find(|name| values.get(*name).is_some_and(|it| !it.is_finite()));
         // A trial that failed may well have measured nothing else.
@@ -195,5 +186,16 @@ impl<N: Into<String>> FromIterator<(N, f64)> for Measurement {
 impl<const N: usize> From<[(&str, f64); N]> for Measurement {
     fn from(pairs: [(&str, f64); N]) -> Self {
         pairs.into_iter().collect()
+    }
+}
+
+/// Refuses what could not be saved, and a negative cost.
+pub(super) fn check_notes(notes: &BTreeMap<String, Value>, cost: Option<f64>) -> Result<()> {
+    if let Some(bad) = cost.filter(|cost| !(0.0..f64::INFINITY).contains(cost)) {
+        return Err(Error::invalid(format!("a cost must be finite and not negative, not {bad}")));
+    }
+    match notes.iter().find(|(_, note)| note.as_number().is_some_and(|it| !it.is_finite())) {
+        Some((name, _)) => Err(Error::invalid(format!("the note `{name}` is not a finite number"))),
+        None => Ok(()),
     }
 }

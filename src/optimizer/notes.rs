@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::measurement::check_notes;
 use super::{Event, Optimizer};
-use crate::{Error, Result, Value};
+use crate::{Result, Value};
 
 impl Optimizer {
     /// Adds notes to a trial, and replaces its cost if one is given. Its result and status stay.
@@ -26,12 +27,7 @@ impl Optimizer {
         notes: BTreeMap<String, Value>,
         cost: Option<f64>,
     ) -> Result<()> {
-        if let Some(bad) = cost.filter(|cost| *cost < 0.0) {
-            return Err(Error::invalid(format!("a cost must not be negative, as {bad} is")));
-        }
-        if notes.values().filter_map(Value::as_number).chain(cost).any(|it| !it.is_finite()) {
-            return Err(Error::trial(id, "its cost and its notes must be finite"));
-        }
+        check_notes(&notes, cost)?;
         let mut trial = self.trial(id)?.clone();
         trial.notes.extend(notes);
         trial.result.cost = cost.or(trial.result.cost);
