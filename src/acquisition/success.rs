@@ -3,17 +3,11 @@
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2};
 
 use super::pointwise::apply;
+use crate::defaults::tuned::failures::*;
 use crate::numeric::linalg::rows_of;
 use crate::search::{Score, score_all};
 use crate::surrogate::Model;
 use crate::{Dual, Result};
-
-/// A point may be to blame if its chance is below this share of the overall rate.
-const BLAME: f64 = 0.4;
-/// With this much noise on the labels' scale, some failures strike at random. A run of neighbouring
-/// ones is then blamed only if it is this unlikely.
-const NOISY: f64 = 0.25;
-const ACCIDENT: f64 = 0.002;
 
 /// A least-squares classifier: a regression on +1 for success and −1 for failure. As a [`Score`] it is
 /// the log probability that the next label is positive. Failures that strike at random are its noise,

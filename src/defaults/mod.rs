@@ -1,7 +1,7 @@
 //! The user's parts, and every recipe and tuned number that stands in for those not chosen.
 
 mod models;
-mod related;
+pub(crate) mod related;
 mod setup;
 pub(crate) mod tuned;
 

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::Setup;
+use super::tuned::regression::{LENGTH, NOISE_SHARE};
 use super::tuned::{INDUCING_POINTS, MEMBERS};
-use crate::kernel::{Additive, Kernel, KernelExt, MainEffects, Metric, Stationary};
+use crate::kernel::{Kernel, KernelExt, MainEffects, Metric, Stationary};
 use crate::mean::{Bowl, Constant, Doubted, Mean};
 use crate::surrogate::{
     BestOf, Censored, GaussianProcess, Robust, Sparse, Surrogate, Warp, Warped,
@@ -12,12 +13,13 @@ use crate::surrogate::{
 
 /// With more parameters than this there are never enough results to learn a full metric, and an
 /// additive kernel costs too much.
-const RICH_KERNEL_AXES: usize = 16;
+pub(super) const RICH_KERNEL_AXES: usize = 16;
 /// The last levels the bad tail. That suits a search, but leaves nothing to predict the tail from.
 const WARPS: [Warp; 7] = [
     Warp::BadTail(1.0),
     Warp::None,
     Warp::BadTail(10.0),
+    // Once results cluster at the best, their distances are tiny, and only this one suits the tail.
     Warp::BadTail(1000.0),
     Warp::GoodTail(0.3),
     Warp::Power { exponent: 2.0, multiple: 0.5 },
@@ -153,16 +155,13 @@ impl Recipe<'_> {
         let (matern, smooth) = (Stationary::matern52, Stationary::squared_exponential);
         let rough = || matern().metric(Metric::Shared);
         // Polynomials want no warp and very long length scales, which a fit that starts warped never
-        // reaches, so the smooth kernels also stand unwarped.
+        // reaches, so the smooth kernel also stands unwarped.
         choice = choice.or(self.warped(smooth(), warps)).or(self.process(smooth()));
         if self.has_few_axes() {
             choice = choice
                 .or(self.warped(matern().metric(Metric::Full), warps))
                 .or(self.warped(smooth().metric(Metric::Full), warps))
-                .or(self.warped(Additive.plus(rough()), warps))
-                .or(self.process(smooth().metric(Metric::Full)))
                 .or(self.warped(rough().plus(smooth()), warps))
-                .or(self.warped(rough().plus(smooth().metric(Metric::Full)), warps))
                 .or(self.warped(smooth().warped(), warps))
                 .or(self.warped(matern().warped(), warps));
         }
@@ -198,9 +197,11 @@ impl Recipe<'_> {
         }
         // A fit to a few measurements takes their noise for detail, and then asks about that detail. So
         // all but one candidate expect noise and long length scales.
-        let length = 0.6 * self.setup.space.active_dimension().sqrt();
+        let length = LENGTH.0 * self.setup.space.active_dimension().sqrt();
         let measured = |process: GaussianProcess| {
-            process.prior("noise_share", 0.03, 2.0).prior("length", length, 1.0)
+            process
+                .prior("noise_share", NOISE_SHARE.0, NOISE_SHARE.1)
+                .prior("length", length, LENGTH.1)
         };
         let smooth = self.process(Stationary::squared_exponential());
         BestOf::new(measured(smooth.clone()))

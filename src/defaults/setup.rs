@@ -98,13 +98,14 @@ impl Setup {
             .unwrap_or_else(|| Arc::new(self.with_mean(GaussianProcess::new(self.first_kernel()))))
     }
 
-    /// The size of an initial design, where cheaper evidence changes it.
-    pub(crate) fn adjusted_start(&self, size: usize) -> usize {
-        match (self.related.len(), self.fidelity.is_some() || self.early_stopping.is_some()) {
-            (1.., _) => super::tuned::related::PORTFOLIO + 1,
-            (0, true) => 2 * size,
-            (0, false) => size,
-        }
+    /// A strategy's initial design, as the user or cheaper evidence changes it.
+    pub(crate) fn adjusted_start(&self, start: Start) -> Start {
+        let size = match (self.related.len(), self.early_stopping.is_some()) {
+            (studies @ 1.., _) => super::tuned::related::first_points(studies),
+            (0, true) => super::tuned::curves::START * start.size,
+            (0, false) => start.size,
+        };
+        Start { size: self.design_size.unwrap_or(size), ..start }
     }
 
     /// `process` about the user's mean, if there is one.

@@ -15,14 +15,16 @@ pub fn start(space: &Space) -> Start {
 pub const MEMBERS: usize = 3;
 /// A bold step takes deviations as this many times the model's.
 pub const BOLDNESS: f64 = 2.0;
+/// Where the best result is tied, a local step takes them as this many times the model's.
+pub const PLATEAU_BOLDNESS: f64 = 4.0;
 /// A study is long once it has this many results, and that many for each parameter. Then this many
 /// steps that leave the trust region must miss before local ones have another turn.
 pub const LONG_STUDY: (usize, f64) = (100, 8.0);
 pub const LONG_RUN: usize = 3;
 /// Hyperparameters are adjusted once this share of a model's results is new, and fitted afresh once
 /// this larger share is.
-pub const ADJUST_SHARE: f64 = 0.05;
-pub const RESTART_SHARE: f64 = 0.15;
+pub const ADJUST_SHARE: f64 = 0.08;
+pub const RESTART_SHARE: f64 = 0.3;
 /// Beyond this many results they barely move and cost most, so those shares grow, up to double.
 pub const STEADY_RESULTS: f64 = 100.0;
 /// The most results in the model behind a global step, so that its cost does not grow with the study.
@@ -95,7 +97,7 @@ pub mod trust_region {
     pub const PATIENCE: u32 = 4;
     /// The best basin is left once it gains less than this share of its lead over the rest of the
     /// space, but never while the box is wider than that.
-    pub const WORTH_REFINING: f64 = 2e-4;
+    pub const WORTH_REFINING: f64 = 2e-5;
     pub const SETTLED_RADIUS: f64 = 0.05;
     /// Any other basin is left once it closes less than this share of its gap to the best.
     pub const WORTH_CHASING: f64 = 0.1;
@@ -106,14 +108,35 @@ pub mod trust_region {
     pub const CONTENDERS: usize = 400;
 }
 
+/// Which failures are their points' own fault.
+pub mod failures {
+    /// A point may be to blame if its chance is below this share of the overall rate.
+    pub const BLAME: f64 = 0.4;
+    /// With this much noise on the labels' scale, some failures strike at random. A run of neighbouring
+    /// ones is then blamed only if it is this unlikely.
+    pub const NOISY: f64 = 0.25;
+    pub const ACCIDENT: f64 = 0.002;
+}
+
+/// The priors of `explore`'s models, as medians and deviations of logarithms.
+pub mod regression {
+    pub const NOISE_SHARE: (f64, f64) = (0.03, 2.0);
+    /// This median is multiplied by the root of the dimension.
+    pub const LENGTH: (f64, f64) = (0.6, 1.0);
+}
+
 /// Earlier studies.
 pub mod related {
-    /// The most first points that they choose. The centre follows.
-    pub const PORTFOLIO: usize = 3;
+    /// How many first points there are, with the centre. More would put off learning from today's results.
+    pub fn first_points(studies: usize) -> usize {
+        if studies == 1 { 2 } else { 4 }
+    }
+
     /// In that choice, what they agree on counts for this much beside what each still lacks.
     pub const CONSENSUS: f64 = 0.02;
-    /// Afterwards their normal scores, times this over the number of results, add to the log score.
-    pub const STRENGTH: f64 = 20.0;
+    /// Afterwards their normal scores, times this over the root of the number of results, add to the log
+    /// score.
+    pub const STRENGTH: f64 = 6.3;
     /// A study starts with this much agreement for each result, in normal scores.
     pub const GOOD_FAITH: f64 = 0.15;
 }
@@ -130,25 +153,27 @@ pub mod costs {
 /// Fidelities. Costs are shares of the target's.
 pub mod fidelity {
     /// The cheap level is the one that costs about this, and is not worth trying at that.
-    pub const CHEAP: f64 = 0.2;
+    pub const CHEAP: f64 = 0.08;
     pub const DEAREST: f64 = 0.7;
-    /// It is judged once this many points have been tried both there and at the target.
-    pub const FEWEST_PAIRS: usize = 3;
-    /// It misleads if their results correlate less than this.
-    pub const LEAST_CORRELATION: f64 = 0.2;
-    /// Forecasts of nearby points err alike, so only this share of their deviation counts as noise.
-    pub const NOISE: f64 = 0.5;
-    /// A point is tried there if that would cut the doubt about it by this factor.
-    pub const REVEALS: f64 = 1.3;
-    /// A promotion needs this chance of a new best, and that much spent since the last one.
-    pub const PROMISE: f64 = 0.3;
-    pub const BETWEEN_PROMOTIONS: f64 = 1.5;
-    /// The target is tried whenever this much has gone on cheap trials since it last was.
-    pub const LONGEST_CHEAP_RUN: f64 = 4.0;
+    /// It is first searched with this many trials for each parameter, or as many as that cost buys if fewer.
+    pub const SCOUTS_AN_AXIS: f64 = 6.0;
+    pub const SCOUTING_COST: f64 = 0.7;
+    /// That search ends early if its ranks agree with the target's by less than this.
+    pub const MISLEADING: f64 = -0.3;
+    /// Afterwards it gets this share of what is spent, while they agree by more than that.
+    pub const SHARE: f64 = 0.15;
+    pub const TRUSTED: f64 = 0.5;
+    /// The target is tried after this many cheap trials in a row, so that the best result keeps up.
+    pub const LONGEST_RUN: usize = 15;
+    /// At most this many levels guide the search, each with at least that many trials.
+    pub const GUIDES: usize = 3;
+    pub const FEWEST: usize = 3;
 }
 
 /// Early stopping.
 pub mod curves {
+    /// Most first points are stopped, and so are cheap: the initial design is this many times larger.
+    pub const START: usize = 3;
     /// No trial is stopped until this many have run to the end, nor within this share of its steps.
     pub const FEWEST: usize = 2;
     pub const GRACE: f64 = 0.05;
@@ -158,7 +183,7 @@ pub mod curves {
     pub const PATIENCE: f64 = 1.0;
 }
 
-/// Forecasts from a glimpse, in the terms of `surrogate::forecast`.
+/// Forecasts from part of a curve, in the terms of `surrogate::forecast`.
 pub mod forecast {
     /// They learn from this many of the best trials that are known in full.
     pub const KNOWN: usize = 20;

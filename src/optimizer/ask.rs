@@ -5,7 +5,6 @@ use std::time::Duration;
 use ndarray::Array2;
 
 use super::{Event, Optimizer, Trial};
-use crate::defaults::Start;
 use crate::numeric::linalg::stack;
 use crate::round::{Batch, Candidate, History, Memory, Round};
 use crate::search::Region;
@@ -105,12 +104,8 @@ impl Optimizer {
             Vec::new()
         } else {
             let is_ending = self.trials_left() < 2.0;
-            let is_starting = |history: &History| {
-                self.start().is_some_and(|start| is_starting(history, start.size, count))
-            };
-            let propose =
-                |round: &Round, memory: &mut Memory, count| self.propose(round, memory, count);
-            round.at_fidelities(count, is_ending, is_starting, &mut memory, propose)?
+            let propose = |round: &Round, memory: &mut Memory| self.propose(round, memory, count);
+            round.at_fidelities(count, is_ending, &mut memory, propose)?
         };
         let trial = |(pick, id): (&Candidate, u64)| {
             // The context is given back as it came, not by way of its coordinates.
@@ -129,17 +124,10 @@ impl Optimizer {
         Ok(trials)
     }
 
-    fn start(&self) -> Option<Start> {
-        self.strategy.start(&self.setup).map(|start| Start {
-            size: self.setup.design_size.unwrap_or(self.setup.adjusted_start(start.size)),
-            ..start
-        })
-    }
-
     fn propose(&self, round: &Round, memory: &mut Memory, count: usize) -> Result<Vec<Candidate>> {
         round.require_bounds_within_step()?;
         let mut batch = Batch::new(round, count);
-        let start = self.start();
+        let start = self.strategy.start(round.setup).map(|start| round.setup.adjusted_start(start));
         match start {
             Some(start) if is_starting(round.history(), start.size, count) => {
                 batch.fill_from_related()?;
@@ -187,7 +175,7 @@ impl Optimizer {
             time: None,
             deadline: Deadline::default(),
             cuts: Default::default(),
-            is_forecast: false,
+            is_one_level: false,
             cheapness: Default::default(),
         };
         if self.strategy.seeks_optimum() {

@@ -120,7 +120,9 @@ impl Optimizer {
     /// As for [`recommend`](Self::recommend), or if the context does not suit the space.
     pub fn recommend_in(&self, context: impl Into<Point>) -> Result<Point> {
         let context = context.into();
-        let x = self.strategy.recommend(&self.round(&context)?, &mut self.memory.clone())?;
+        // A step on stale hyperparameters costs one trial, but this is the answer.
+        let mut memory = self.memory.with_fits_due();
+        let x = self.strategy.recommend(&self.round(&context)?, &mut memory)?;
         let point = self
             .feasible()
             .find(|trial| trial.x == x)

@@ -45,17 +45,20 @@ impl Problem {
         if is_smallest { -1.0 } else { 1.0 }
     }
 
+    /// The fidelity at the coordinate `level`, over the target.
+    pub(crate) fn level_ratio(&self, level: f64) -> f64 {
+        self.target_fidelity().map_or(1.0, |(axis, target)| {
+            let axis = &self.space.axes()[axis];
+            axis.to_number(level) / axis.to_number(target)
+        })
+    }
+
     /// What a trial at `x` then costs, where one at the target costs 1.
     pub(crate) fn nominal_cost(&self, x: &[f64]) -> f64 {
-        let cost = |(axis, target): (usize, f64)| {
-            let number = |coordinate| self.space.axes()[axis].to_number(coordinate);
-            Some((number(*x.get(axis)?) / number(target)).powf(self.nominal_power()))
-        };
+        let level = self.target_fidelity().and_then(|(axis, _)| x.get(axis));
+        let cost = level.map(|&level| self.level_ratio(level).powf(self.nominal_power()));
         // A result from outside the bounds may have any level.
-        self.target_fidelity()
-            .and_then(cost)
-            .filter(|it| it.is_normal() && *it > 0.0)
-            .unwrap_or(1.0)
+        cost.filter(|it| it.is_normal() && *it > 0.0).unwrap_or(1.0)
     }
 
     /// Whether a result at `x` can be best: the space admits it, and it is at the target fidelity.

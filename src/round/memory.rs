@@ -51,6 +51,15 @@ impl Memory {
         self.set(NOTES, &notes);
     }
 
+    /// Gives `work` a memory of its own, which is kept under `key`. Its notes are passed on.
+    pub(crate) fn within<T>(&mut self, key: &str, work: impl FnOnce(&mut Self) -> T) -> T {
+        let mut inner: Self = self.get(key).unwrap_or_default();
+        let done = work(&mut inner);
+        self.0.extend([NOTES, CUTS].map(|key| inner.0.remove_entry(key)).into_iter().flatten());
+        self.set(key, &inner);
+        done
+    }
+
     pub(crate) fn notes(&self) -> Vec<String> {
         self.get(NOTES).unwrap_or_default()
     }
@@ -77,8 +86,21 @@ impl Memory {
         self.set(&format!("{MODEL}{model}"), fit);
     }
 
+    /// A copy under which each model's next fit is thorough.
+    pub(crate) fn with_fits_due(&self) -> Self {
+        let mut memory = self.clone();
+        for (model, last) in self.models() {
+            memory.remember(model, &Remembered { restarted_at: 0, ..last });
+        }
+        memory
+    }
+
+    fn models(&self) -> impl Iterator<Item = (&str, Remembered)> {
+        let names = self.0.keys().filter_map(|key| key.strip_prefix(MODEL));
+        names.filter_map(|name| Some((name, self.recall(name)?)))
+    }
+
     pub(crate) fn fits(&self) -> BTreeMap<String, Fit> {
-        let models = self.0.keys().filter_map(|key| key.strip_prefix(MODEL));
-        models.filter_map(|model| Some((model.into(), self.recall(model)?.fit))).collect()
+        self.models().map(|(name, last)| (name.into(), last.fit)).collect()
     }
 }

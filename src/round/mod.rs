@@ -51,8 +51,8 @@ pub struct Round<'a> {
     pub(crate) deadline: Deadline,
     /// The corners that were cut to meet the deadline.
     pub(crate) cuts: Mutex<BTreeSet<String>>,
-    /// Whether cheap results have been moved to the target fidelity, as forecasts.
-    pub(crate) is_forecast: bool,
+    /// Whether the history holds one level of a fidelity, and no other.
+    pub(crate) is_one_level: bool,
     /// The model of costs, once a score has needed it.
     pub(crate) cheapness: OnceLock<Option<cost::Cheapness>>,
 }

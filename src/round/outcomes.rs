@@ -66,7 +66,7 @@ impl Round<'_> {
         if let Some(formula) = self.setup.formula(name) {
             return Ok(Model::computed(formula, data));
         }
-        let of = if self.is_forecast { " of forecasts" } else { "" };
+        let of = if self.is_one_level { " at one level" } else { "" };
         let (now, kind) = (self.history.ids.len(), surrogate.name() + of);
         // Another surrogate's hyperparameters may share their names, but not their meaning.
         let last = memory.recall(name).filter(|last| last.surrogate == kind);

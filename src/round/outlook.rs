@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::{Batch, Memory, Scope};
 use crate::acquisition::{Acquisition, Beliefs, NoisyExpectedImprovement, Pointwise, ScoreKind};
 use crate::defaults::Purpose;
-use crate::defaults::tuned::{BOLDNESS, JOINTLY_DRAWN, OVERVIEW};
+use crate::defaults::tuned::{BOLDNESS, JOINTLY_DRAWN, OVERVIEW, PLATEAU_BOLDNESS};
 use crate::search::Found;
 use crate::{Picking, Result, Role};
 
@@ -49,10 +49,7 @@ impl Batch<'_> {
             &setup.surrogate_for(Purpose::Exploration),
             memory,
         )?;
-        let widened = Pointwise::new("bold expected improvement", ScoreKind::Log, |at| {
-            ((at.mean - at.best) / (BOLDNESS * at.sd)).ln_normal_improvement() + at.sd.ln()
-        });
-        Ok(Outlook::new(beliefs, setup.acquisition_or(widened)))
+        Ok(Outlook::new(beliefs, setup.acquisition_or(bold_improvement(BOLDNESS, 0.0))))
     }
 
     /// The default models of `scope`, and the default acquisition.
@@ -71,9 +68,20 @@ impl Batch<'_> {
             && (2..=JOINTLY_DRAWN).contains(&(self.awaited().nrows() + self.remaining()));
         let acquisition = if draws_jointly {
             setup.acquisition_or(NoisyExpectedImprovement)
+        } else if let Some(step) = round.step_below_plateau(beliefs.objective().scale()) {
+            // Ripples in the model would promise tiny gains all over the plateau, and none beyond it.
+            let boldness = if scope.is_local { PLATEAU_BOLDNESS } else { 1.0 };
+            setup.acquisition_or(bold_improvement(boldness, step))
         } else {
             setup.acquisition()
         };
         Ok(Outlook::new(beliefs, acquisition))
     }
+}
+
+/// Expected improvement by at least `margin`, with deviations `boldness` times the model's.
+fn bold_improvement(boldness: f64, margin: f64) -> Pointwise {
+    Pointwise::new("bold expected improvement", ScoreKind::Log, move |at| {
+        ((at.mean - at.best - margin) / (boldness * at.sd)).ln_normal_improvement() + at.sd.ln()
+    })
 }

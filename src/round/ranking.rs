@@ -2,6 +2,8 @@
 
 use super::Round;
 use crate::numeric::vector::largest;
+use crate::surrogate::Scale;
+use crate::{Goal, Role};
 
 /// How good each result is. Eligibility costs more than comparing, so it is checked only when it matters.
 pub(crate) struct Ranking<'a> {
@@ -15,6 +17,27 @@ impl Round<'_> {
         let merit =
             |&value: &f64| if value.is_nan() { f64::NEG_INFINITY } else { objective.merit(value) };
         Ranking { round: self, measured: self.history.values.column(0).iter().map(merit).collect() }
+    }
+
+    /// If the best result is tied, as on a staircase, the drop from it to the next best on a model's `scale`.
+    pub(super) fn step_below_plateau(&self, scale: &Scale) -> Option<f64> {
+        const LOOKED_AT: usize = 64;
+        let ([objective], space) = (&self.setup.objectives[..], self.region.space()) else {
+            return None;
+        };
+        let (ranking, history) = (self.ranking(), &self.history);
+        let best = ranking.best().filter(|_| {
+            objective.goal != Goal::Target
+                && space.pool().is_none()
+                && !space.has_role(Role::Context)
+        })?;
+        let is_tied = |row: usize| ranking.measured[row] == ranking.measured[best];
+        let is_elsewhere = |row: usize| !space.is_same(history.x.row(row), history.x.row(best));
+        (0..history.ids.len())
+            .find(|&row| is_tied(row) && is_elsewhere(row) && self.is_eligible(row))?;
+        let next = ranking.top(LOOKED_AT).into_iter().find(|&row| !is_tied(row))?;
+        let [top, below] = [best, next].map(|row| scale.to_model(history.values[[row, 0]]));
+        Some(top - below).filter(|drop| drop.is_finite())
     }
 
     /// Whether a result may be the best: it succeeded, met every constraint, and the space admits it.

@@ -47,21 +47,25 @@ impl Round<'_> {
         if related.is_empty() {
             return Ok(None);
         }
-        let measured =
-            (0..history.ids.len()).rev().filter(|&row| !history.values[[row, 0]].is_nan());
-        let rows: Vec<usize> = measured.take(COMPARED).collect();
-        let merits = Vec::from_iter(
-            rows.iter().map(|&row| self.setup.objectives[0].merit(history.values[[row, 0]])),
-        );
-        let strength = STRENGTH / history.ids.len().max(1) as f64 / related.len() as f64;
+        let strength = STRENGTH / (history.ids.len().max(1) as f64).sqrt() / related.len() as f64;
         let mut terms = Vec::new();
         for model in related.iter() {
-            let trust = agreement(&model.mean(rows_of(history.x.view(), &rows).view())?, &merits);
+            let trust = self.trust_in(model)?;
             terms.extend(
                 (trust > 0.0).then(|| (model.clone(), strength * trust, f64::NEG_INFINITY)),
             );
         }
         Ok(Some(Consensus(terms)))
+    }
+
+    /// How well a study's model ranks today's results, from −1 to 1.
+    pub(super) fn trust_in(&self, study: &Model) -> Result<f64> {
+        let (x, values) = (self.history.x.view(), self.history.values.column(0));
+        let measured = (0..values.len()).rev().filter(|&row| !values[row].is_nan());
+        let rows: Vec<usize> = measured.take(COMPARED).collect();
+        let merit = |&row: &usize| self.setup.objectives[0].merit(values[row]);
+        let merits = Vec::from_iter(rows.iter().map(merit));
+        Ok(agreement(&study.mean(rows_of(x, &rows).view())?, &merits))
     }
 }
 
@@ -80,7 +84,8 @@ fn agreement(predicted: &Array1<f64>, merits: &[f64]) -> f64 {
 
 impl Batch<'_> {
     /// Adds the first points of a greedy portfolio: each does most for the earlier studies that the
-    /// points before it serve worst. The centre follows, for a contrast by which to judge them.
+    /// points before it serve worst. The last is the centre: without a contrast, studies that lead
+    /// to a flat, bad region are never found out.
     pub(crate) fn fill_from_related(&mut self) -> Result<()> {
         let (round, related) = (self.round(), &self.round().setup.related);
         let best_of = |model: &Model| {
@@ -88,18 +93,20 @@ impl Batch<'_> {
         };
         let anchors =
             Vec::from_iter(related.iter().map(|model| round.region.snap(&best_of(model))));
-        let size = (related.len() + 1).min(PORTFOLIO);
         self.fill_with(|batch| {
-            if related.is_empty() || batch.next_id() as usize > size {
+            let index = round.history.ids.len() + batch.each_awaited().count();
+            if related.is_empty() || index >= first_points(related.len()) {
                 return Ok(None);
             }
             let region = batch.region();
-            if batch.next_id() as usize == size {
-                let centre = region.place(&vec![0.5; region.bounds().len()]);
-                let is_valid = region.space().pool().is_none()
-                    && region.contains(&centre)
-                    && batch.is_open(&centre);
-                return Ok(is_valid.then_some(centre));
+            let centre = region.place(&vec![0.5; region.bounds().len()]);
+            if index + 1 == first_points(related.len())
+                && region.space().ordered_axes().next().is_some()
+                && region.space().pool().is_none()
+                && region.contains(&centre)
+                && batch.is_open(&centre)
+            {
+                return Ok(Some(centre));
             }
             let tried = concatenate![Axis(0), round.history.x, batch.awaited()];
             let term =

@@ -1,4 +1,4 @@
-//! Where a trial will end, from a glimpse of it: an early step of its curve, or a cheap fidelity.
+//! Where a trial will end, from a glimpse of it at an early step of its curve.
 //!
 //! Trials are compared with the best that is known in full. One that trails it by d at the glimpse, and
 //! by e more than a while before, ends behind it by
@@ -21,7 +21,7 @@ use crate::numeric::vector::range;
 pub(crate) struct Glimpse<'a> {
     pub x: &'a [f64],
     pub value: f64,
-    /// The value after half as many steps. Without a curve it is the same.
+    /// The value after half as many steps.
     pub before: f64,
 }
 

@@ -14,7 +14,7 @@ const NOISY: f64 = 0.01;
 const PRIOR_CHANCE: f64 = 0.02;
 const MOST: f64 = 0.2;
 const FEWEST_RESULTS: usize = 12;
-/// With more results than this, only a thorough fit looks for outliers.
+/// With more results than this, only a thorough fit adjusts the hyperparameters to its suspects.
 const MANY: usize = 100;
 const ROUNDS: usize = 2;
 
@@ -104,16 +104,17 @@ impl<S: Surrogate> Surrogate for Robust<S> {
             (0..data.len()).filter(is_known).take(data.len() / 2).collect();
         let mut model = self.without(data, &outliers, fitting)?;
         let due = if data.len() > MANY { Effort::Thorough } else { Effort::Adjust };
+        // Even the quickest fit looks, since the latest result may be the one that is far off.
+        let effort = if fitting.effort < due { Effort::Keep } else { Effort::Adjust };
         for _ in 0..ROUNDS {
-            if fitting.effort < due || fitting.deadline.has_passed() {
+            if fitting.deadline.has_passed() {
                 break;
             }
             let suspects = suspects(&model, data, &outliers)?;
             if suspects == outliers {
                 break;
             }
-            let fitting =
-                Fitting { previous: Some(model.fit()), effort: Effort::Adjust, ..fitting };
+            let fitting = Fitting { previous: Some(model.fit()), effort, ..fitting };
             let rival = self.without(data, &suspects, fitting)?;
             if evidence(&rival, data) <= evidence(&model, data) && suspects.len() >= outliers.len()
             {

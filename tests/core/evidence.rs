@@ -24,6 +24,20 @@ fn an_earlier_study_that_misleads_is_overcome() {
 }
 
 #[test]
+fn earlier_studies_that_agree_on_a_flat_and_bad_corner_are_overcome() {
+    let earlier = |weight: f64| {
+        let grid = (0..25).map(|i| [f64::from(i % 5) / 4.0, f64::from(i / 5) / 4.0]);
+        grid.map(move |[a, b]| ([("a", a), ("b", b)], -a - weight * b))
+    };
+    let builder = Optimizer::minimize(square().build().unwrap());
+    let builder = [0.8, 1.0, 1.2].map(earlier).into_iter().fold(builder, OptimizerBuilder::related);
+    let mut optimizer = builder.build().unwrap();
+    let capped = |trial: &Trial| Ok(bowl(trial).min(0.3) - 1e-4 * trial.real("a")?);
+    optimizer.run(&Stop::after(16), capped).unwrap();
+    assert!(bowl(optimizer.best().unwrap()) < 0.02);
+}
+
+#[test]
 fn only_curves_that_trail_are_stopped() {
     let mut optimizer = Optimizer::minimize(line()).early_stopping(20).build().unwrap();
     for floor in [4.0, 3.0, 5.0, 2.0, 6.0, 9.0, 1.0] {
@@ -145,6 +159,28 @@ fn a_cheap_level_is_dropped_if_it_misleads_saves_nothing_or_fails() {
 }
 
 #[test]
+fn a_cheap_level_that_is_nearly_right_saves_cost() {
+    let space = || square().real("c", 0.0..=1.0).real("d", 0.0..=1.0);
+    let result = |trial: &Trial| {
+        let share = trial.real("epochs").map_or(1.0, |epochs| epochs / 30.0);
+        let valley = (trial.real("c")? - 0.8).abs() + (trial.real("d")? - 0.2).abs();
+        let bias = (1.0 - share) * (0.5 + 0.05 * trial.real("a")?);
+        Ok(Measurement::from(bowl(trial) + valley + bias).cost(share))
+    };
+    let spent = |builder: OptimizerBuilder| {
+        let one = |seed| {
+            let mut optimizer = builder.clone().seed(seed).build().unwrap();
+            optimizer.run(&Stop::after(120).or_target(0.08), result).unwrap();
+            optimizer.spent()
+        };
+        (0..4).map(one).sum::<f64>()
+    };
+    let (cheap, plain) =
+        (spent(laddered(space())), spent(Optimizer::minimize(space().build().unwrap())));
+    assert!(cheap < 0.6 * plain, "{cheap} against {plain}");
+}
+
+#[test]
 fn every_point_of_a_small_space_reaches_the_target_before_it_is_exhausted() {
     let mut optimizer = laddered(Space::builder().integer("n", 1..=6)).build().unwrap();
     let reason = optimizer.run(&Stop::after(50), |trial| trial.real("n")).unwrap();
@@ -152,7 +188,7 @@ fn every_point_of_a_small_space_reaches_the_target_before_it_is_exhausted() {
 }
 
 #[test]
-fn promotions_keep_to_the_value_that_a_batch_shares() {
+fn fidelities_keep_to_the_value_that_a_batch_shares() {
     let mut optimizer = laddered(square().per_batch()).build().unwrap();
     for _ in 0..8 {
         let batch = optimizer.ask_batch(4).unwrap();

@@ -56,7 +56,8 @@ fn noise_does_not_shrink_the_search_onto_a_lucky_result() {
         play(&mut optimizer, 100, |x| sphere(x) + 0.05 * noise());
         sphere(&optimizer.recommend().unwrap().to_vec().unwrap())
     };
-    let typical = median((0..7).map(regret));
+    // One run in five ends above the bar, so a few seeds would fail by chance.
+    let typical = median((0..21).map(regret));
     assert!(typical < 0.01, "{typical} is not well below the noise");
 }
 
@@ -134,11 +135,14 @@ fn importances_single_out_the_parameters_that_matter() {
 #[test]
 fn a_long_bad_tail_is_still_predicted_after_the_search_has_left_it() {
     let steep = |x: &[f64]| (10.0 * x[0]).exp();
-    let mut optimizer = Optimizer::minimize(cube(1)).build().unwrap();
-    for _ in 0..16 {
-        let trial = optimizer.ask().unwrap();
-        optimizer.tell(trial.id(), steep(&trial.point().to_vec().unwrap())).unwrap();
-    }
-    let ratio = optimizer.predict([[0.3]]).unwrap().mean[0] / steep(&[0.3]);
-    assert!((0.5..2.0).contains(&ratio), "{ratio}");
+    let ratio = |seed| {
+        let mut optimizer = Optimizer::minimize(cube(1)).seed(seed).build().unwrap();
+        for _ in 0..16 {
+            let trial = optimizer.ask().unwrap();
+            optimizer.tell(trial.id(), steep(&trial.point().to_vec().unwrap())).unwrap();
+        }
+        optimizer.predict([[0.3]]).unwrap().mean[0] / steep(&[0.3])
+    };
+    let ratios = [0, 1, 2, 3, 4, 5].map(ratio);
+    assert!(ratios.iter().all(|ratio| (0.5..2.0).contains(ratio)), "{ratios:?}");
 }

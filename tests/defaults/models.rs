@@ -166,3 +166,40 @@ fn a_dot_in_a_name_changes_nothing() {
     };
     assert_eq!(likelihood(["opt.rate", "net.depth"]), likelihood(["rate", "depth"]));
 }
+
+#[test]
+fn a_slip_in_the_latest_result_is_not_recommended() {
+    // One more result is too few for the hyperparameters to be due.
+    for count in [60, 150] {
+        let mut optimizer = bayesopt::Optimizer::minimize(cube(2)).build().unwrap();
+        let bowl = |x: &[f64]| (x[0] - 0.3).powi(2) + (x[1] - 0.3).powi(2);
+        for (row, x) in uniform_points(count, 2, 1).into_iter().enumerate() {
+            optimizer.add(x.as_slice(), bowl(&x) + 0.02 * (row as f64 * 2.4).sin()).unwrap();
+        }
+        optimizer.ask().unwrap();
+        let slip = optimizer.add([0.7, 0.7], -1.0).unwrap();
+        let recommended = optimizer.recommend().unwrap().to_vec().unwrap();
+        assert!(bowl(&recommended) < 0.01, "{recommended:?} after {count}");
+        if count < 100 {
+            optimizer.ask().unwrap();
+            assert_eq!(optimizer.report().outliers["value"], [slip]);
+        }
+    }
+}
+
+#[test]
+fn a_search_walks_off_the_steps_of_a_staircase() {
+    let is_solved = |&seed: &u64| {
+        let mut optimizer = bayesopt::Optimizer::minimize(cube(3)).seed(seed).build().unwrap();
+        let stairs = |trial: &bayesopt::Trial| {
+            let x = trial.point().to_vec()?;
+            let along = [x[0] + x[1] - 0.7, x[0] - x[1] - 0.1, x[2] + 0.5 * x[0] - 0.9];
+            let step = |(along, weight): (f64, f64)| weight * (8.0 * along).round().powi(2);
+            Ok(along.into_iter().zip([1.0, 6.0, 36.0]).map(step).sum::<f64>())
+        };
+        let reason = optimizer.run(&bayesopt::Stop::after(50).or_target(0.0), stairs).unwrap();
+        reason == bayesopt::StopReason::Target
+    };
+    let solved = (0..10).filter(is_solved).count();
+    assert!(solved >= 8, "{solved} of 10");
+}

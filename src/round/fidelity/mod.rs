@@ -1,264 +1,167 @@
-//! Fidelities. The strategy sees every trial as if at the target, and chooses points there. Each is then
-//! tried at one cheap level, for as long as that says most of what is unknown of it. Now and then the most
-//! promising is promoted to the target, which also teaches the forecasts.
+//! Fidelities. Each level is a study of its own. The strategy first searches a cheap one, and the cheap
+//! ones then guide its search at the target as earlier studies do.
 
 mod price;
-mod view;
 
-use ndarray::{Array1, ArrayView1, aview1};
+use std::collections::BTreeMap;
+
+use ndarray::{ArrayView1, Axis};
 
 use super::{Candidate, History, Memory, Round};
-use crate::defaults::Purpose;
-use crate::defaults::tuned::OVERVIEW;
 use crate::defaults::tuned::fidelity::*;
-use crate::numeric::linalg::block;
-use crate::numeric::normal::{cdf, pdf};
-use crate::surrogate::{Forecast, Forecaster, Glimpse, Model};
-use crate::{Error, Result, Role};
+use crate::defaults::{Setup, related};
+use crate::kernel::MainEffects;
+use crate::numeric::linalg::rows_of;
+use crate::surrogate::{GaussianProcess, Model};
+use crate::{Error, Result};
 use price::Price;
-use view::View;
 
-/// What decides the level of each trial of one ask.
+/// A level's distance from the target in whole octaves, or `None` for the target itself. The trials on
+/// one rung are one study.
+type Rung = Option<i32>;
+
+/// The trials of one ask's study, by level.
 struct Ladder<'a> {
     round: &'a Round<'a>,
     axis: usize,
     target: f64,
     price: Price<'a>,
-    /// The cheap level, while one is worth trying.
-    cheap: Option<f64>,
-    view: View<'a>,
 }
 
 impl Round<'_> {
-    /// Up to `count` points, each at its fidelity, around those that `propose` gives for the target.
-    /// If the budget `is_ending`, only results that can be best are of use.
+    /// Up to `count` points from `propose`, each at its fidelity. If the budget `is_ending`, only results
+    /// that can be best are of use.
     pub(crate) fn at_fidelities(
         &self,
         count: usize,
         is_ending: bool,
-        is_starting: impl Fn(&History) -> bool,
         memory: &mut Memory,
-        propose: impl FnOnce(&Round, &mut Memory, usize) -> Result<Vec<Candidate>>,
+        propose: impl Fn(&Round, &mut Memory) -> Result<Vec<Candidate>>,
     ) -> Result<Vec<Candidate>> {
         let Some((axis, target)) = self.setup.target_fidelity() else {
-            return propose(self, memory, count);
+            return propose(self, memory);
         };
-        let (price, mut moved) = (Price::new(self, (axis, target)), self.history.clone());
-        moved
-            .costs
-            .iter_mut()
-            .zip(moved.x.column(axis))
-            .for_each(|(cost, &level)| *cost /= price.of(level));
-        moved.x.column_mut(axis).fill(target);
-        moved.pending.column_mut(axis).fill(target);
-        let view = View::new(self, &moved, axis);
-        let is_misled = price.cheap_level().is_some_and(|level| view.misleads(level));
-        let cheap = price
-            .cheap_level()
-            .filter(|&level| !is_ending && !is_misled && self.is_workable(axis, level));
-        let ladder = Ladder { round: self, axis, target, price, cheap, view };
-
-        let is_starting = is_starting(&ladder.view.history);
-        let mut repeats = Vec::new();
-        if (!is_starting || is_ending) && !is_misled {
-            repeats.extend(ladder.first_pair());
-            ladder.promote(&mut repeats, ladder.promotions_due(count), ladder.least_chance());
-        }
-        let round = ladder.at_target(&repeats, count)?;
-        let picks = match count - repeats.len() {
-            0 => Vec::new(),
-            left => propose(&round, memory, left)?,
+        let ladder = Ladder { round: self, axis, target, price: Price::new(self, (axis, target)) };
+        let guides = ladder.guides(memory)?;
+        let setup = |own: Rung| {
+            let others = guides.iter().filter(|(rung, _)| **rung != own).map(|(_, model)| model);
+            let related = self.setup.related.iter().chain(others).cloned().collect();
+            Setup { related, ..self.setup.clone() }
         };
-        let mut picks = ladder.place(picks, &round, is_starting, memory)?;
-        if picks.is_empty() {
-            // Every point has been tried at some level.
-            ladder.promote(&mut repeats, count, 0.0);
+        let guided = setup(None);
+        let full = ladder.study(None, &guided);
+        if let Some(level) = ladder.price.cheap_level().filter(|_| !is_ending)
+            && let rung = ladder.rung(level)
+            && let trust = guides.get(&rung).map(|guide| full.trust_in(guide)).transpose()?
+            && ladder.is_worth_trying(level, trust.unwrap_or(1.0), count)
+        {
+            let setup = setup(rung);
+            let cheap = ladder.study(rung, &setup);
+            let mut picks = memory.within("cheap", |memory| propose(&cheap, memory))?;
+            // The first trial is at the target, so that there is a best result from the start.
+            let is_first = ladder.levels().all(|level| ladder.rung(level).is_some());
+            picks.iter_mut().skip(is_first.into()).for_each(|pick| pick.x[axis] = level);
+            if !picks.is_empty() && picks.iter().all(|pick| self.setup.space.contains(&pick.x)) {
+                return Ok(picks);
+            }
         }
-        picks.extend(repeats.into_iter().map(Candidate::from));
-        Ok(picks)
-    }
-
-    /// Whether trials at a level do not mostly fail, where those at other levels do less.
-    fn is_workable(&self, axis: usize, level: f64) -> bool {
-        let (mut here, mut elsewhere) = ((0.0, 0.0), (0.0, 1.0));
-        for (&own, &failed) in self.history.x.column(axis).iter().zip(&self.history.failed) {
-            let (successes, all) = if own == level { &mut here } else { &mut elsewhere };
-            (*successes, *all) = (*successes + f64::from(!failed), *all + 1.0);
-        }
-        here.0 + 1.0 > 0.5 * here.1 * elsewhere.0 / elsewhere.1
+        propose(&full, memory)
     }
 }
 
-impl<'a> Ladder<'a> {
-    /// The finished trials, and then the pending ones.
-    fn trials(&self) -> impl DoubleEndedIterator<Item = ArrayView1<'a, f64>> + use<'a> {
-        self.round.history.x.outer_iter().chain(self.round.history.pending.outer_iter())
+impl Ladder<'_> {
+    fn rung(&self, level: f64) -> Rung {
+        let is_target = self.round.setup.space.is_same([&level], [&self.target]);
+        (!is_target).then(|| self.round.setup.level_ratio(level).log2().round() as i32)
     }
 
-    fn is_full(&self, x: ArrayView1<f64>) -> bool {
-        self.round.setup.space.is_same([&x[self.axis]], [&self.target])
+    /// The level of each finished trial, and then of each pending one.
+    fn levels(&self) -> impl DoubleEndedIterator<Item = f64> {
+        let history = &self.round.history;
+        history.x.column(self.axis).into_iter().chain(history.pending.column(self.axis)).copied()
     }
 
-    fn at(&self, x: ArrayView1<f64>, level: f64) -> Vec<f64> {
-        let mut x = x.to_vec();
-        x[self.axis] = level;
-        x
-    }
-
-    fn is_open(&self, x: &[f64]) -> bool {
-        let space = &self.round.setup.space;
-        space.contains(x) && !self.trials().any(|other| space.is_same(other, x))
-    }
-
-    /// The best result at the cheap level, if nothing links that level to the target yet.
-    fn first_pair(&self) -> Option<Vec<f64>> {
-        let level = self.cheap.filter(|&level| self.view.link(level).is_none())?;
-        let best = self.round.ranking().best().or_else(|| {
-            let history = &self.round.history;
-            (0..history.ids.len())
-                .find(|&row| !history.failed[row] && self.is_full(history.x.row(row)))
-        })?;
-        let best = self.round.history.x.row(best);
-        let x = self.at(best, level);
-        (self.round.region.contains(&best.to_vec()) && self.is_open(&x)).then_some(x)
-    }
-
-    /// Promotions are rationed, since the search would soon leave most of them behind.
-    fn promotions_due(&self, count: usize) -> usize {
-        let space = &self.round.setup.space;
-        let is_promotion = |&(later, x): &(usize, ArrayView1<f64>)| {
-            let is_glimpse =
-                |other: ArrayView1<f64>| space.is_same(&self.at(other, self.target), x);
-            self.is_full(x) && self.trials().rev().skip(later + 1).any(is_glimpse)
+    /// The trials of one rung, as if they were at the target and there were no others.
+    fn study<'s>(&'s self, rung: Rung, setup: &'s Setup) -> Round<'s> {
+        let (round, all) = (self.round, &self.round.history);
+        let own = |levels: ArrayView1<f64>| {
+            Vec::from_iter((0..levels.len()).filter(|&row| self.rung(levels[row]) == rung))
         };
-        let since = self.trials().rev().enumerate().take(64).take_while(|it| !is_promotion(it));
-        let spent: f64 = since.map(|(_, x)| self.price.of(x[self.axis])).sum();
-        let due = if self.cheap.is_some() { (spent / BETWEEN_PROMOTIONS) as usize } else { count };
-        due.min(count.div_ceil(2))
-    }
-
-    /// The first promotions are needed to judge the cheap level, whatever their chances.
-    fn least_chance(&self) -> f64 {
-        if self.cheap.is_some() && self.judge().is_none() { 0.0 } else { PROMISE }
-    }
-
-    /// The cheap level's forecaster, once it knows enough to say what that level is worth.
-    fn judge(&self) -> Option<&Forecaster<'a>> {
-        Some(&self.view.link(self.cheap?)?.objective).filter(|it| it.known() >= FEWEST_PAIRS)
-    }
-
-    /// Fills `repeats` up to `count` with the cheap results whose forecasts promise most.
-    fn promote(&self, repeats: &mut Vec<Vec<f64>>, count: usize, least_chance: f64) {
-        let (round, objective) = (self.round, &self.round.setup.objectives[0]);
-        let best =
-            round.ranking().best().map(|row| objective.merit(round.history.values[[row, 0]]));
-        let gain = |Forecast { mean, sd }: Forecast| {
-            let Some(best) = best else { return Some(objective.merit(mean)) };
-            let z = (objective.merit(mean) - best) / sd.max(f64::MIN_POSITIVE);
-            (cdf(z) >= least_chance).then(|| (objective.merit(mean) - best) * cdf(z) + sd * pdf(z))
+        let (rows, awaited) = (own(all.x.column(self.axis)), own(all.pending.column(self.axis)));
+        let mut history = History {
+            ids: rows.iter().map(|&row| all.ids[row]).collect(),
+            x: rows_of(all.x.view(), &rows),
+            values: all.values.select(Axis(0), &rows),
+            deviations: all.deviations.select(Axis(0), &rows),
+            failed: rows.iter().map(|&row| all.failed[row]).collect(),
+            stopped: vec![false; rows.len()],
+            costs: rows.iter().map(|&row| all.costs[row]).collect(),
+            pending: rows_of(all.pending.view(), &awaited),
+            pending_ids: awaited.iter().map(|&row| all.pending_ids[row]).collect(),
+            rows: all.rows.clone(),
         };
-        let contenders = self.view.contenders.iter();
-        let mut ranked =
-            Vec::from_iter(contenders.filter_map(|(x, forecast)| Some((gain(*forecast)?, x))));
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for (_, x) in ranked {
-            let suits = |other: &Vec<f64>| {
-                let (space, least) = (&round.setup.space, round.setup.diversity.min_distance);
-                let other = self.at(aview1(other), self.target);
-                !space.is_same(&other, x)
-                    && space.squared_distance(aview1(&other), aview1(x)) >= least * least
-                    && space.per_batch_axes().all(|axis| other[axis] == x[axis])
-            };
-            if repeats.len() < count
-                && repeats.iter().all(suits)
-                && round.region.contains(x)
-                && self.is_open(x)
-            {
-                repeats.push(x.clone());
-            }
-        }
-    }
-
-    /// The round that the strategy sees. The `repeats` are awaited in it, and end the batch.
-    fn at_target(&self, repeats: &[Vec<f64>], count: usize) -> Result<Round<'a>> {
-        let (round, mut history) = (self.round, self.view.history.clone());
-        let mut region = round.region.clone();
-        for (x, id) in repeats.iter().zip((0..round.next_id + count as u64).rev()) {
-            let awaited = Array1::from(self.at(aview1(x), self.target));
-            history
-                .pending
-                .push_row(awaited.view())
-                .map_err(|it| Error::invalid(it.to_string()))?;
-            history.pending_ids.push(id);
-            let shared = round.setup.space.per_batch_axes();
-            region = shared
-                .filter(|&axis| round.setup.space.is_active(axis, x))
-                .fold(region, |region, axis| region.holding(axis, x[axis]));
-        }
-        Ok(Round {
+        history.x.column_mut(self.axis).fill(self.target);
+        history.pending.column_mut(self.axis).fill(self.target);
+        Round {
+            setup,
             history,
-            region,
-            is_forecast: true,
+            region: round.region.clone(),
             position: round.position.clone(),
+            is_one_level: true,
             cuts: Default::default(),
             cheapness: Default::default(),
             ..*round
-        })
+        }
     }
 
-    /// Moves each pick to the cheap level if that is worth it. The first trial stays at the target, and
-    /// so does one now and then, so that the best result keeps up.
-    fn place(
-        &self,
-        mut picks: Vec<Candidate>,
-        round: &Round,
-        is_starting: bool,
-        memory: &mut Memory,
-    ) -> Result<Vec<Candidate>> {
-        let Some(level) = self.cheap.filter(|_| !picks.is_empty()) else { return Ok(picks) };
-        let judge =
-            self.judge().filter(|_| !is_starting && !round.region.space().has_role(Role::Context));
-        let model = match judge.map(|_| round.overall_model(memory)) {
-            Some(Err(Error::Fit(_))) => None,
-            model => model.transpose()?,
-        };
-        let history = &self.round.history;
-        let failed = history.failed.iter().chain(std::iter::repeat(&false));
-        let has_target = self.trials().zip(failed).any(|(x, failed)| self.is_full(x) && !failed);
-        let since = self.trials().rev().take_while(|x| !self.is_full(*x));
-        let mut spent: f64 = if has_target {
-            since.map(|x| self.price.of(x[self.axis])).sum()
-        } else {
-            f64::INFINITY
-        };
-        for pick in &mut picks {
-            let cheap = self.at(aview1(&pick.x), level);
-            let says_most = match (judge, &model) {
-                (Some(judge), Some(model)) => says_most(judge, model, &pick.x)?,
-                _ => true,
-            };
-            if spent < LONGEST_CHEAP_RUN && says_most && self.is_open(&cheap) {
-                (pick.x, spent) = (cheap, spent + self.price.of(level));
-            } else {
-                spent = 0.0;
+    /// A model of the ranks on each of the fullest cheap rungs. Infeasible results rank last.
+    fn guides(&self, memory: &mut Memory) -> Result<BTreeMap<Rung, Model>> {
+        let mut counts = BTreeMap::new();
+        self.levels().filter_map(|level| self.rung(level)).for_each(|rung| {
+            *counts.entry(rung).or_insert(0) += 1;
+        });
+        let mut fullest = Vec::from_iter(counts.into_iter().filter(|&(_, count)| count >= FEWEST));
+        fullest.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        let mut guides = BTreeMap::new();
+        for (rung, _) in fullest.into_iter().take(GUIDES) {
+            let study = self.study(Some(rung), self.round.setup);
+            let ranking = study.ranking();
+            if ranking.best().is_none() || study.history.successes() < 2 {
+                continue;
+            }
+            let merits = Vec::from_iter((0..study.history.ids.len()).map(|row| ranking.merit(row)));
+            let data = related::ranks(&study.setup.space, study.history.x.clone(), &merits)?;
+            let name = format!("(ranks at fidelity × {})", 2_f64.powi(rung));
+            match study.fit(&name, &GaussianProcess::new(MainEffects::default()), &data, memory) {
+                Err(Error::Fit(_)) => {}
+                model => drop(guides.insert(Some(rung), model?)),
             }
         }
-        Ok(picks)
+        Ok(guides)
     }
-}
 
-/// Whether far more is unknown at `x` now than would be after a promising result at the cheap level.
-fn says_most(judge: &Forecaster, model: &Model, x: &[f64]) -> Result<bool> {
-    let at = model.predict(block(x))?;
-    let stretch = model.scale().stretch(model.scale().to_user(at.mean[0]));
-    let now = model.caution * at.variance[0].sqrt() / stretch;
-    Ok(judge.forecast(&Glimpse { x, ..judge.best() }).is_some_and(|then| now > REVEALS * then.sd))
-}
+    /// Whether the next `count` trials go to the cheap `level`, whose ranks agree this far with the target's.
+    fn is_worth_trying(&self, level: f64, trust: f64, count: usize) -> bool {
+        let (rung, price) = (self.rung(level), self.price.of(level));
+        let axes = self.round.setup.space.active_dimension() - 1.0;
+        let tried = self.levels().filter(|&other| self.rung(other) == rung).count();
+        let then = (tried + count / 2) as f64;
+        let is_scouting =
+            tried == 0 || then < (axes + 1.0) * SCOUTS_AN_AXIS.min(SCOUTING_COST / price);
+        let spent: f64 = self.levels().map(|level| self.price.of(level)).sum();
+        let is_behind = then * price < SHARE * spent && trust > TRUSTED;
+        let run = self.levels().rev().take_while(|&level| self.rung(level).is_some()).count();
+        (is_scouting && trust > MISLEADING || is_behind) && run < LONGEST_RUN && self.works(rung)
+    }
 
-impl Round<'_> {
-    fn overall_model(&self, memory: &mut Memory) -> Result<Model> {
-        let name = &self.setup.objectives[0].name;
-        let data = self.data_in(name, self.overview(OVERVIEW).rows)?;
-        self.fit(name, &self.setup.surrogate_for(Purpose::Search), &data, memory)
+    /// Whether trials on a rung do not mostly fail, where those on others do less.
+    fn works(&self, rung: Rung) -> bool {
+        let (mut here, mut elsewhere) = ((0.0, 0.0), (0.0, 1.0));
+        for (level, &failed) in self.levels().zip(&self.round.history.failed) {
+            let (successes, all) =
+                if self.rung(level) == rung { &mut here } else { &mut elsewhere };
+            (*successes, *all) = (*successes + f64::from(!failed), *all + 1.0);
+        }
+        here.0 + 1.0 > 0.5 * here.1 * elsewhere.0 / elsewhere.1
     }
 }

@@ -2,12 +2,14 @@
 
 use ndarray::Array1;
 
+use crate::Problem;
 use crate::defaults::tuned::fidelity::*;
 use crate::round::Round;
 use crate::space::Axis;
 
 /// A level costs its ratio to the target, to a power.
 pub(super) struct Price<'a> {
+    problem: &'a Problem,
     along: &'a Axis,
     target: f64,
     /// The power before any cost is told: 1, or −1 where the target is the smallest level.
@@ -20,27 +22,22 @@ impl<'a> Price<'a> {
     pub fn new(round: &Round<'a>, (axis, target): (usize, f64)) -> Self {
         const RIDGE: f64 = 0.2;
         let (history, nominal) = (&round.history, round.setup.nominal_power());
-        let price =
-            Self { along: &round.setup.space.axes()[axis], target, nominal, power: nominal };
+        let (problem, along) = (&round.setup.problem, &round.setup.space.axes()[axis]);
         let rows = (0..history.ids.len()).filter(|&row| !history.failed[row]);
-        let logs =
-            rows.map(|row| (price.ratio(history.x[[row, axis]]).ln(), history.costs[row].ln()));
+        let logs = rows
+            .map(|row| (problem.level_ratio(history.x[[row, axis]]).ln(), history.costs[row].ln()));
         let (levels, costs): (Vec<f64>, Vec<f64>) =
             logs.filter(|(level, cost)| (level + cost).is_finite()).unzip();
         let levels = Array1::from(levels);
         let centred = &levels - levels.mean().unwrap_or(0.0);
         let power =
             (centred.dot(&Array1::from(costs)) + RIDGE * nominal) / (centred.dot(&centred) + RIDGE);
-        Self { power, ..price }
-    }
-
-    fn ratio(&self, level: f64) -> f64 {
-        self.along.to_number(level) / self.along.to_number(self.target)
+        Self { problem, along, target, nominal, power }
     }
 
     /// What a level costs, where the target costs 1.
     pub fn of(&self, level: f64) -> f64 {
-        self.ratio(level).powf(self.power)
+        self.problem.level_ratio(level).powf(self.power)
     }
 
     /// The level that costs about [`CHEAP`], unless none saves enough. Only results at one level can

@@ -12,6 +12,9 @@ use super::choice::{fitted, most_evident};
 use crate::surrogate::{Data, Effort, Fitting, Model, Surrogate};
 use crate::{Error, Result, Space};
 
+/// Up to this many results, hyperparameters differ too much between warps for one set to judge them all.
+const FEW: usize = 40;
+
 /// A surrogate fitted to reshaped results, under whichever [`Warp`] has the most evidence.
 ///
 /// Likelihoods are compared in the user's units, so a warp gains nothing by merely shrinking the results.
@@ -61,16 +64,22 @@ impl Surrogate for Warped {
         if effort == Effort::Keep || fitting.deadline.has_passed() {
             return Ok(first);
         }
-        // The others start from the hyperparameters just found, and in a quick fit keep them.
-        let is_quick = held.is_some() && fitting.effort != Effort::Thorough;
-        let effort = if is_quick { Effort::Keep } else { Effort::Adjust };
-        let fitting = Fitting {
+        // The others start from the hyperparameters just found. While there is a holder they are judged
+        // under those, and only in a thorough fit has the best of them its own adjusted.
+        let is_thorough = effort == Effort::Thorough;
+        let is_open = held.is_none() || is_thorough && data.len() <= FEW;
+        let fitting = |effort| Fitting {
             previous: Some(first.fit()),
             effort,
             ..fitting.against(first.fit().evidence)
         };
+        let each = fitting(if is_open { Effort::Adjust } else { Effort::Keep });
         let others = self.warps.par_iter().filter(|&&warp| warp != start);
-        let others = fitted(others.map(|&warp| under(warp, fitting)).collect())?;
+        let mut others = fitted(others.map(|&warp| under(warp, each)).collect())?;
+        let best = others.iter().map(Model::fit).max_by(|a, b| a.evidence.total_cmp(&b.evidence));
+        if let Some(best) = best.filter(|_| is_thorough && !is_open) {
+            others = fitted(vec![under(best.warp, fitting(Effort::Adjust))])?;
+        }
         most_evident(first, others)
     }
 }
