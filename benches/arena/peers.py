@@ -78,7 +78,9 @@ def _botorch(
     if history:
         x, y = map(torch.tensor, history)
     else:
-        x = torch.quasirandom.SobolEngine(run.dim, True, seed).draw(2 * run.dim + 2).double()
+        # The tutorials' 2d + 2 would take the whole budget of a problem with many inputs.
+        start = 2 * run.dim + 2 if run.dim <= 20 else 20
+        x = torch.quasirandom.SobolEngine(run.dim, True, seed).draw(start).double()
         y = torch.tensor([run(row.numpy()) for row in x], dtype=torch.double)
     bounds = torch.tensor([[0.0] * run.dim, [1.0] * run.dim], dtype=torch.double)
     while True:
